@@ -1,0 +1,112 @@
+"""Classical supervised learning, written from scratch in readable NumPy.
+
+Figures are in `classics.plots`, which loads matplotlib when it is first used.
+"""
+
+from importlib import import_module
+from types import ModuleType
+
+from classics.assessment.comparison import compare
+from classics.assessment.curves import auc, precision_recall_curve, roc_curve
+from classics.assessment.estimates import cross_validate, holdout_error, resubstitution_error
+from classics.core.checks import FitWarning
+from classics.core.decision import bayes_decision, bayes_risk, expected_loss
+from classics.core.estimator import clone
+from classics.core.metrics import (
+    accuracy,
+    balanced_error,
+    confusion_table,
+    error_rate,
+    jaccard,
+    kappa,
+    log_loss,
+    mean_squared_error,
+    predictive_values,
+    r_squared,
+    risk,
+    sensitivity,
+    specificity,
+)
+from classics.core.models import Majority
+from classics.core.table import Table
+from classics.data.dataset import Dataset
+from classics.data.loaders import (
+    load_diabetes,
+    load_heart,
+    load_leukemia,
+    load_nci60,
+    load_prostate,
+)
+from classics.discriminant.diagonal import DLDA, DQDA
+from classics.discriminant.fisher import FisherLDA
+from classics.discriminant.known import GaussianRule
+from classics.discriminant.lda import LDA
+from classics.discriminant.qda import QDA
+from classics.neighbors.distances import pairwise_distances
+from classics.neighbors.knn import KNN
+from classics.preprocessing.imputation import Impute, KNNImpute
+from classics.preprocessing.indicators import Indicators
+from classics.preprocessing.pipeline import Pipeline
+from classics.preprocessing.scaling import ApplyFunction, Standardize
+from classics.preprocessing.selection import SelectFeatures
+from classics.preprocessing.t_tests import t_tests
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "DLDA",
+    "DQDA",
+    "KNN",
+    "LDA",
+    "QDA",
+    "ApplyFunction",
+    "Dataset",
+    "FisherLDA",
+    "FitWarning",
+    "GaussianRule",
+    "Impute",
+    "Indicators",
+    "KNNImpute",
+    "Majority",
+    "Pipeline",
+    "SelectFeatures",
+    "Standardize",
+    "Table",
+    "accuracy",
+    "auc",
+    "balanced_error",
+    "bayes_decision",
+    "bayes_risk",
+    "clone",
+    "compare",
+    "confusion_table",
+    "cross_validate",
+    "error_rate",
+    "expected_loss",
+    "holdout_error",
+    "jaccard",
+    "kappa",
+    "load_diabetes",
+    "load_heart",
+    "load_leukemia",
+    "load_nci60",
+    "load_prostate",
+    "log_loss",
+    "mean_squared_error",
+    "pairwise_distances",
+    "precision_recall_curve",
+    "predictive_values",
+    "r_squared",
+    "resubstitution_error",
+    "risk",
+    "roc_curve",
+    "sensitivity",
+    "specificity",
+    "t_tests",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name == "plots":
+        return import_module("classics.plots")
+    raise AttributeError(f"module 'classics' has no attribute {name!r}")

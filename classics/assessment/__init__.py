@@ -1,0 +1,1 @@
+"""Honest estimates of error: curves, cross-validation and comparisons."""

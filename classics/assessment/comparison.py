@@ -1,0 +1,143 @@
+"""Compare methods on the same random splits into a learning set and a test set.
+
+This is the design of Dudoit, Fridlyand and Speed. Sharing the splits removes their luck
+from the differences between methods. The splits overlap, so the spread of the errors
+describes the splits: it is not a confidence interval for the error on new cases.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from classics.assessment.holdout import HeldOut, Problem, Split, as_problem, hold_out
+from classics.core.arrays import Array, Data, Seed
+from classics.core.checks import check_count
+from classics.core.metrics import ConfusionTable, confusion_table
+from classics.core.parallel import Executor, Progress, run_tasks
+from classics.core.splits import generator, random_test_set, seeds
+from classics.core.text import sections, text_table
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison(Mapping[str, Array]):
+    """The result of `compare`: `comparison[name]` is that method's error on each split.
+
+    A method that failed on any split is in `failures`, with the reason, and has no errors:
+    a mean over the splits that happened to work would flatter it.
+    """
+
+    problem: Problem
+    test_sets: Array  # (splits, n) masks
+    results: dict[str, list[HeldOut]]
+    failures: dict[str, str]
+
+    @cached_property
+    def errors(self) -> dict[str, Array]:
+        """Each method's error on each split."""
+        y, losses = self.problem.y, self.problem.losses
+        return {
+            name: np.array(
+                [losses(y[test], run.predictions).mean() for test, run in self._runs(name)]
+            )
+            for name in self.results
+        }
+
+    def confusion(self, name: str) -> ConfusionTable:
+        """A method's test predictions, counted over all the splits."""
+        cases, predictions = self.held_out(name)
+        labelled = self.problem.labelled
+        return confusion_table(
+            labelled(self.problem.y[cases]), labelled(predictions), self.problem.classes
+        )
+
+    def balanced_error(self, name: str) -> float:
+        """The mean of a method's error rates in the classes."""
+        counts = self.confusion(name).counts
+        tested = counts.sum(axis=1) > 0
+        return float(1 - np.mean(counts.diagonal()[tested] / counts.sum(axis=1)[tested]))
+
+    def held_out(self, name: str) -> tuple[Array, Array]:
+        """The row and the predicted class, as a position, of every test case of every split."""
+        predictions = np.concatenate([run.predictions for run in self.results[name]])
+        return np.nonzero(self.test_sets)[1], predictions
+
+    def summary(self) -> str:
+        """The methods from the least mean error up, and those that failed."""
+        is_classification = self.problem.classes is not None
+        header = ["method", "error", "balanced", "test errors", "quartiles over splits"]
+        rows = []
+        for name in sorted(self, key=lambda name: self[name].mean()):
+            errors = self[name]
+            quartiles = "  ".join(f"{q:.3f}" for q in np.quantile(errors, [0.25, 0.5, 0.75]))
+            mistakes = np.mean(errors * self.test_sets.sum(axis=1))
+            counts = (
+                [f"{self.balanced_error(name):.3f}", f"{mistakes:.2f}"] if is_classification else []
+            )
+            rows.append([name, f"{errors.mean():.3f}", *counts, quartiles])
+        table = text_table(header if is_classification else [*header[:2], header[-1]], rows)
+        failed = [f"{name} could not be fitted. {why}" for name, why in self.failures.items()]
+        return sections(table if rows else "", "\n".join(failed))
+
+    def _runs(self, name: str) -> Iterator[tuple[Array, HeldOut]]:
+        return zip(self.test_sets, self.results[name], strict=True)
+
+    def __getitem__(self, name: str) -> Array:
+        if name in self.failures:
+            raise KeyError(f"{name} could not be fitted. {self.failures[name]}")
+        return self.errors[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+
+def compare(
+    estimators: Mapping[str, Any],
+    X: Data,
+    y: Data,
+    n_splits: int = 150,
+    test_fraction: float = 1 / 3,
+    groups: Data = None,
+    random_state: Seed = None,
+    executor: Executor = None,
+    progress: Progress = None,
+) -> Comparison:
+    """The error of each named estimator on each of the same stratified random splits.
+
+    Properties: tests/spec/test_resampling.py.
+    """
+    if not isinstance(estimators, Mapping) or not estimators:
+        raise ValueError("estimators must map names to estimators, as in {'LDA': LDA()}.")
+    problem, rng = as_problem(list(estimators.values()), X, y), generator(random_state)
+    splits = [
+        Split(random_test_set(problem.strata, test_fraction, rng, groups), seeds(rng, 1)[0])
+        for _ in range(check_count(n_splits, "n_splits"))
+    ]
+    outcomes = run_tasks(partial(try_all, dict(estimators), problem), splits, executor, progress)
+
+    results: dict[str, Any] = {name: [each[name] for each in outcomes] for name in estimators}
+    failures = {}
+    for name in estimators:
+        if reasons := [outcome for outcome in results[name] if isinstance(outcome, str)]:
+            failures[name] = reasons[0]
+            del results[name]
+    return Comparison(problem, np.array([split.test for split in splits]), results, failures)
+
+
+def try_all(estimators: dict[Any, Any], problem: Problem, split: Split) -> dict[Any, HeldOut | str]:
+    """Each estimator's predictions on one split, or the reason that it gave for refusing."""
+    outcomes: dict[Any, HeldOut | str] = {}
+    for name, estimator in estimators.items():
+        try:
+            outcomes[name] = hold_out(estimator, problem, split)
+        except ValueError as error:
+            outcomes[name] = str(error)
+    return outcomes

@@ -1,0 +1,67 @@
+"""The methods that the commands run, set up as in the study of Dudoit, Fridlyand and Speed."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import classics as c
+from classics.core.text import suggestion
+
+BASELINE = "Majority"
+
+
+class Recipes:
+    """Builds each method for one dataset, with all its preparation inside a pipeline."""
+
+    def __init__(self, data: c.Dataset, features: int) -> None:
+        self.data, self.features = data, features
+        self.is_incomplete = bool(data.X.levels) or bool(np.isnan(data.X).any())
+
+    def prepared(self, *steps: Any, drop_first: bool = False) -> c.Pipeline:
+        """The steps, after the coding, imputation and selection that they need."""
+        coding = [c.Indicators(drop_first=drop_first)] if self.data.X.levels else []
+        filling = [c.Impute()] if self.is_incomplete else []
+        return c.Pipeline([*coding, *filling, c.SelectFeatures(self.features), *steps])
+
+    def knn(self) -> c.Pipeline:
+        """Correlation between expression profiles, which needs three genes to mean anything."""
+        candidates = list(range(1, 22, 2))
+        if self.data.is_expression and self.features > 2:
+            return self.prepared(c.KNN(candidates, metric="correlation"))
+        return self.prepared(c.Standardize(), c.KNN(candidates))
+
+
+METHODS: dict[str, Callable[[Recipes], Any]] = {
+    "FLDA": lambda r: r.prepared(c.FisherLDA()),
+    "LDA": lambda r: r.prepared(c.LDA(priors="equal")),
+    "QDA": lambda r: r.prepared(c.QDA(priors="equal"), drop_first=True),
+    "DLDA": lambda r: r.prepared(c.DLDA(priors="equal")),
+    "DQDA": lambda r: r.prepared(c.DQDA(priors="equal")),
+    "kNN": Recipes.knn,
+    BASELINE: lambda r: c.Majority(),
+}
+QUICK = list(METHODS)
+
+
+def chosen_methods(words: list[str] | None) -> list[str]:
+    """The names that `--methods` asks for, in any case, separated by commas or spaces."""
+    known = {name.lower(): [name] for name in METHODS} | {"all": list(METHODS)}
+    known["fisherlda"] = ["FLDA"]
+    names = []
+    for word in " ".join(words or QUICK).replace(",", " ").split():
+        if word.lower() not in known:
+            raise ValueError(
+                f"There is no method {word!r}.{suggestion(word, METHODS)} "
+                f"The methods are {', '.join(METHODS)}; 'all' runs them all."
+            )
+        names += known[word.lower()]
+    if not names:
+        raise ValueError(f"--methods needs one or more of {', '.join(METHODS)}.")
+    return list(dict.fromkeys(names))
+
+
+def build(names: list[str], data: c.Dataset, features: int) -> dict[str, Any]:
+    """The named methods, unfitted."""
+    recipes = Recipes(data, features)
+    return {name: METHODS[name](recipes) for name in names}

@@ -1,0 +1,57 @@
+"""Type names, and the few array idioms that every method uses."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Data: TypeAlias = Any  # what users pass: an array, nested lists, a pandas or polars object
+Seed: TypeAlias = "int | np.random.Generator | None"
+
+EPSILON = float(np.finfo(float).eps)
+TIE = 1e-10  # numbers this close, relative to their size, differ by rounding alone
+CACHE = 2**16  # elements of an array that stays in the processor's cache
+
+
+def blocks(n: int, width: int, budget: int = CACHE, at_least: int = 1) -> Iterator[slice]:
+    """Slices that cut n rows of `width` elements into blocks of about `budget` elements."""
+    step = max(budget // max(width, 1), at_least)
+    for start in range(0, n, step):
+        yield slice(start, min(start + step, n))
+
+
+def indicators(y: Array, K: int) -> Array:
+    """(..., K, n): 1 where case i is in class k. A product with it sums within classes."""
+    return (y[..., None, :] == np.arange(K)[:, None]).astype(float)
+
+
+def squared_norms(X: Array) -> Array:
+    """The sum of squares along the last axis."""
+    return np.einsum("...j,...j->...", X, X)
+
+
+def ratio(top: Any, bottom: Any) -> Array:
+    """top / bottom, and 0 where bottom is 0."""
+    return top / np.where(bottom == 0, np.inf, bottom)
+
+
+def log(x: Array) -> Array:
+    """The logarithm, with log 0 = −∞ taken as an answer."""
+    with np.errstate(divide="ignore"):
+        return np.log(x)
+
+
+def without_rounding_noise(x: Array) -> Array:
+    """x to ten significant digits, so that sorting sees equal scores as equal."""
+    fraction, exponent = np.frexp(x)
+    return np.ldexp(np.rint(fraction * 2.0**34), exponent - 34)
+
+
+def largest(scores: Array, k: int) -> Array:
+    """Positions of the k largest scores, best first. Ties go to the earliest."""
+    scores = without_rounding_noise(scores)
+    k = min(k, len(scores))
+    contenders = np.flatnonzero(scores >= np.partition(scores, -k)[-k])
+    return contenders[np.argsort(-scores[contenders], kind="stable")[:k]]

@@ -1,0 +1,128 @@
+"""The kinds of estimator: classifiers, regressors and preprocessing steps.
+
+Inside a classifier the classes are the numbers 0, …, K − 1; `classes_` holds their names.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from classics.core.arrays import Array, Data
+from classics.core.checks import as_classes, as_numbers
+from classics.core.decision import bayes_decision
+from classics.core.estimator import Estimator
+from classics.core.metrics import error_rate, r_squared
+from classics.core.table import Table
+from classics.core.text import named_numbers
+
+
+class Classifier(Estimator):
+    """A rule that assigns each case to one of K classes."""
+
+    _estimator_type = "classifier"
+    classes_: Array
+
+    def _read_response(self, y: Data, n: int) -> Array:
+        self.classes_, codes = as_classes(y, n)
+        return codes
+
+    def predict(self, X: Data) -> Array:
+        """The class of each case."""
+        decisions = self._decide(self._new_cases(X))
+        return self.classes_[decisions]
+
+    def _decide(self, X: Array) -> Array:
+        raise NotImplementedError
+
+    def score(self, X: Data, y: Data) -> float:
+        """The share of cases that are classified correctly."""
+        return 1 - error_rate(y, self.predict(X))
+
+
+class ProbabilisticClassifier(Classifier):
+    """A classifier that estimates probabilities or counts votes, then takes the Bayes decision."""
+
+    loss_: Array | None = None
+
+    def predict_proba(self, X: Data) -> Array:
+        """(n, K): the probability of each class, in the order of `classes_`."""
+        return self._probabilities(self._new_cases(X))
+
+    def _probabilities(self, X: Array) -> Array:
+        raise NotImplementedError
+
+    def _decide(self, X: Array) -> Array:
+        return bayes_decision(self._probabilities(X), self.loss_)
+
+
+class ScoringClassifier(Classifier):
+    """A classifier that scores the classes, without probabilities, and takes the highest."""
+
+    def decision_function(self, X: Data) -> Array:
+        """(n, K) scores; with two classes, (n,): the second's lead over the first."""
+        scores = self._scores(self._new_cases(X))
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+    def _scores(self, X: Array) -> Array:
+        raise NotImplementedError
+
+    def _decide(self, X: Array) -> Array:
+        return self._scores(X).argmax(axis=1)
+
+
+class Majority(ProbabilisticClassifier):
+    """The baseline: always the commonest class of the learning set."""
+
+    _accepts_missing = _accepts_categories = _scores_poorly = True
+
+    def _learn(self, X: Array, y: Array) -> None:
+        self.priors_ = np.bincount(y) / len(y)
+
+    def _probabilities(self, X: Array) -> Array:
+        return np.tile(self.priors_, (len(X), 1))
+
+    def _describe(self) -> str:
+        return "Shares of the classes:\n" + named_numbers(self.priors_, self.classes_)
+
+
+class Regressor(Estimator):
+    """A rule that predicts a number."""
+
+    _estimator_type = "regressor"
+
+    def _read_response(self, y: Data, n: int) -> Array:
+        return as_numbers(y, n)
+
+    def predict(self, X: Data) -> Array:
+        """The predicted response of each case."""
+        return self._predict(self._new_cases(X))
+
+    def _predict(self, X: Array) -> Array:
+        raise NotImplementedError
+
+    def score(self, X: Data, y: Data) -> float:
+        """R²: the share of the variance of y that the predictions explain."""
+        return r_squared(y, self.predict(X))
+
+
+class Transformer(Estimator):
+    """A step that is learned from one set of cases and applied, unchanged, to others."""
+
+    def transform(self, X: Data) -> Array:
+        """The transformed cases, with their names if they had any."""
+        table = self._transform(self._new_table(X))
+        return table if table.names is not None or table.levels else np.asarray(table)
+
+    def _transform(self, X: Table) -> Table:
+        raise NotImplementedError
+
+    def fit_transform(self, X: Data, y: Data = None) -> Array:
+        """Learn from the cases, then transform them."""
+        return self.fit(X, y).transform(X)
+
+
+def is_classifier(estimator: Any) -> bool:
+    """Whether an estimator, ours or scikit-learn's, predicts classes."""
+    if isinstance(estimator, Estimator) or not hasattr(estimator, "__sklearn_tags__"):
+        return getattr(estimator, "_estimator_type", "classifier") == "classifier"
+    return estimator.__sklearn_tags__().estimator_type != "regressor"

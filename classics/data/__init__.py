@@ -1,0 +1,1 @@
+"""Datasets: the bundled ones, the downloaded ones, and your own tables."""

@@ -1,0 +1,44 @@
+"""Cases, their responses, and their names."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from classics.core.arrays import Array
+from classics.core.checks import encode
+from classics.core.table import Table
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Dataset:
+    """`X` has a row for each sample and carries the names; `y` has each sample's response."""
+
+    X: Table
+    y: Array
+    name: str
+    is_expression: bool = False  # whether all features are genes on one scale
+
+    @property
+    def feature_names(self) -> list[str]:
+        """The names of the columns of X."""
+        return self.X.labels.tolist()
+
+    @property
+    def sample_names(self) -> list[str]:
+        """The names of the rows of X, or their numbers from 1."""
+        names = range(1, len(self.X) + 1) if self.X.row_names is None else self.X.row_names
+        return [str(name) for name in names]
+
+    def subset(self, rows: Any = slice(None), features: Any = slice(None)) -> Self:
+        """Some of the samples, by mask or position, and some of the features, also by name."""
+        return replace(self, X=self.X[rows][:, features], y=self.y[rows])
+
+    def __repr__(self) -> str:
+        n, p = self.X.shape
+        head = f"{self.name}: {n:,} samples × {p:,} features"
+        if self.y.dtype.kind == "f":
+            return f"{head}; a continuous response"
+        classes, y = encode(self.y)
+        sizes = zip(classes, np.bincount(y), strict=True)
+        return f"{head}; " + ", ".join(f"{label} {size}" for label, size in sizes)

@@ -1,0 +1,1 @@
+"""Rules that model each class as a Gaussian, and Fisher's discriminants."""

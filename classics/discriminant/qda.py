@@ -1,0 +1,62 @@
+"""Quadratic discriminant analysis: Gaussian classes, each with its own covariance.
+
+Σ_k is the scatter of class k divided by n_k − 1. It has p (p + 1) / 2 free entries, and can
+be inverted only if the class has more cases than features.
+"""
+
+import numpy as np
+
+from classics.core.arrays import Array, squared_norms
+from classics.core.moments import Moments
+from classics.core.text import listing, quoted
+from classics.discriminant import leave_one_out
+from classics.discriminant.rule import GaussianClassifier, gaussian_posteriors
+from classics.discriminant.sphering import sphere
+
+
+class QDA(GaussianClassifier):
+    """Quadratic discriminant analysis.
+
+    After `fit`: `priors_`, `means_` (K × p) and `covariances_` (K × p × p).
+
+    Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
+    """
+
+    def _learn_covariance(self, X: Array, y: Array, moments: Moments) -> None:
+        p = X.shape[1]
+        if moments.counts.min() <= p:
+            k = int(moments.counts.argmin())
+            raise self._refusal(k, f"it has {moments.counts[k]} cases for {p} features")
+        if not moments.squares.all():
+            k = int(moments.squares.min(axis=1).argmin())
+            constant = listing(self.feature_names_[moments.squares[k] == 0])
+            raise self._refusal(k, f"{constant} does not vary in it")
+
+        self.covariances_ = np.empty((len(self.classes_), p, p))
+        for k, mean in enumerate(self.means_):
+            residuals = X.compress(y == k, axis=0)
+            residuals -= mean
+            self.covariances_[k] = residuals.T @ residuals / (len(residuals) - 1)
+
+        self._spherings = sphere(self.covariances_)
+        eigenvalues, variances = self._spherings.eigenvalues, self._spherings.variances
+        if not eigenvalues.all():
+            raise self._refusal(int(eigenvalues[:, 0].argmin()), "the features are collinear in it")
+        self._log_determinants = np.log(eigenvalues * variances).sum(axis=1)
+
+    def _distances_to(self, k: int, X: Array) -> Array:
+        return squared_norms((X - self.means_[k]) @ self._spherings.matrix[k])
+
+    def _covariances(self, columns: list[int]) -> Array:
+        return self.covariances_[:, columns][:, :, columns]
+
+    def _leave_one_out(self, X: Array, y: Array) -> tuple[Array, Array]:
+        terms, exact = leave_one_out.qda(self._distances(X), y, self._moments, self._spherings)
+        priors = leave_one_out.priors(self, y)
+        return gaussian_posteriors(terms, self._log_determinants, priors), exact
+
+    def _refusal(self, k: int, reason: str) -> ValueError:
+        return ValueError(
+            f"QDA cannot invert the covariance of class {quoted(self.classes_[k])}: {reason}. "
+            "Use fewer features, or DQDA or LDA."
+        )

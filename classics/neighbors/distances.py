@@ -1,0 +1,117 @@
+"""Distances between cases, each in two forms: exact, and quick but rough.
+
+The rough form measures every pair in single precision, and states how wrong it can be.
+It serves only to rule cases out. Those that remain are measured exactly.
+"""
+
+import numpy as np
+
+from classics.core.arrays import CACHE, EPSILON, Array, Data, blocks, squared_norms
+from classics.core.checks import check_choice, check_fits_in_memory
+from classics.core.features import as_table, check_values
+
+
+class Euclidean:
+    """The squared distance Σ (x_j − y_j)², which orders the cases as the distance does."""
+
+    def prepare(self, X: Array) -> Array:
+        """The cases, in the form in which they are compared."""
+        return X
+
+    def exact(self, differences: Array) -> Array:
+        """The measure, from rows of differences."""
+        return squared_norms(differences)
+
+    def reported(self, measure: Array) -> Array:
+        """The distance as users know it."""
+        return np.sqrt(measure)
+
+    def layout(self, cases: Array) -> Array:
+        """The learning cases as the columns (−2y, |y|², 1), ready for `rough`."""
+        return np.column_stack([-2 * cases, squared_norms(cases), np.ones_like(cases[:, 0])]).T
+
+    def rough(self, queries: Array, layout: Array) -> Array:
+        """|x − y|² = −2 x·y + |y|² + |x|²: all pairs by one matrix product."""
+        ones = np.ones_like(queries[:, 0])
+        return np.column_stack([queries, ones, squared_norms(queries)]) @ layout
+
+
+class Correlation(Euclidean):
+    """1 − r. For rows that are centred and of unit length, |x − y|² = 2 (1 − r)."""
+
+    def prepare(self, X: Array) -> Array:
+        centred = X - X.mean(axis=1, keepdims=True)
+        constant = np.ptp(X, axis=1) <= 4 * EPSILON * np.abs(X[:, 0])
+        if constant.any():
+            raise ValueError(
+                f"Row {constant.argmax()} is the same in all its {X.shape[1]} feature(s), so it "
+                "has no correlation with other rows. Use another metric."
+            )
+        return centred / np.sqrt(squared_norms(centred))[:, None]
+
+    def exact(self, differences: Array) -> Array:
+        measure = squared_norms(differences)
+        return np.where(measure < 1e-24, 0.0, measure)  # r = 1 but for rounding
+
+    def reported(self, measure: Array) -> Array:
+        return measure / 2
+
+
+class Manhattan(Euclidean):
+    """Σ |x_j − y_j|."""
+
+    def exact(self, differences: Array) -> Array:
+        return np.einsum("...j->...", np.abs(differences))
+
+    def reported(self, measure: Array) -> Array:
+        return measure
+
+    def layout(self, cases: Array) -> Array:
+        return np.vstack([cases.T, cases.sum(axis=1)])
+
+    def rough(self, queries: Array, layout: Array) -> Array:
+        """|a − b| = 2 max(a, b) − a − b, which saves a pass over the pairs."""
+        columns, sums = layout[:-1], layout[-1]
+        total = np.zeros((len(queries), len(sums)), dtype=queries.dtype)
+        for rows in blocks(*total.shape, budget=2 * CACHE):
+            part = total[rows]
+            for some in blocks(len(columns), part.size, budget=2 * CACHE):
+                larger = np.maximum(queries.T[some, rows, None], columns[some, None, :])
+                part += larger[0] if len(larger) == 1 else larger.sum(axis=0)
+        total *= 2
+        total -= sums
+        total -= queries.sum(axis=1, keepdims=True)
+        return total
+
+
+METRICS = {"euclidean": Euclidean(), "manhattan": Manhattan(), "correlation": Correlation()}
+
+
+def rough_error(metric: Euclidean, queries: Array, rough: Array) -> Array:
+    """A bound on how far a rough measure of this size, or a smaller one, can be from the truth.
+
+    A sum of p terms errs by at most p roundings of the sizes of x and y, and a y that is
+    near x cannot be much larger than x. The last term allows for underflow.
+    """
+    roundings = queries.shape[1] + 4
+    return (
+        4 * roundings * float(np.finfo(rough.dtype).eps) * (metric.exact(queries) + np.abs(rough))
+        + 1e-30
+    )
+
+
+def pairwise_distances(X: Data, Y: Data = None, metric: str = "euclidean") -> Array:
+    """The exact distance from every row of X to every row of Y, which defaults to X."""
+    measure = METRICS[check_choice(metric, "metric", METRICS)]
+    tables = [as_table(X), as_table(X if Y is None else Y)]
+    for table in tables:
+        check_values(table, "A distance", missing=False, categories=False)
+    A, B = (measure.prepare(np.asarray(table)) for table in tables)
+    if A.shape[1] != B.shape[1]:
+        raise ValueError(f"X has {A.shape[1]} features and Y has {B.shape[1]}.")
+    check_fits_in_memory((len(A), len(B)), "The matrix of distances")
+    distances = np.empty((len(A), len(B)))
+    for columns in blocks(*B.shape):
+        for rows in blocks(len(A), B[columns].size):
+            distances[rows, columns] = measure.reported(measure.exact(A[rows, None] - B[columns]))
+    return distances

@@ -1,0 +1,63 @@
+"""The look that all figures share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+# Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#BBA800")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+GREY = "#777777"
+
+
+def colour(k: int) -> str:
+    """The colour of class or curve k."""
+    return PALETTE[k % len(PALETTE)]
+
+
+def marker(k: int) -> str:
+    """The marker of class k. With the colour, it tells 56 classes apart."""
+    return MARKERS[k % len(MARKERS)]
+
+
+def plain(text: Any, longest: int = 40) -> str:
+    """A user's text as text: never read as a formula, and cut in the middle if it is long."""
+    text = str(text)
+    if len(text) > longest:
+        text = f"{text[: longest // 3]}…{text[-(2 * longest // 3) :]}"
+    return text.replace("$", r"\$")
+
+
+def axes(
+    ax: Axes | None, x: str = "", y: str = "", *, size: tuple[float, float] = (6, 4.5)
+) -> Axes:
+    """The given axes or new ones, with their labels."""
+    if ax is None:
+        ax = grid_of_axes(None, 1, 1, size)[0, 0]
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.set(xlabel=x, ylabel=y)
+    return ax
+
+
+def grid_of_axes(given: Any, rows: int, columns: int, size: tuple[float, float]) -> Any:
+    """A rows × columns array of axes: those given, or a new figure's."""
+    if given is not None:
+        return np.reshape(given, (rows, columns))
+    from matplotlib import pyplot
+
+    return pyplot.subplots(rows, columns, figsize=size, layout="constrained", squeeze=False)[1]
+
+
+def legend(ax: Axes, handles: Sequence[Artist], names: Any, **options: Any) -> None:
+    """A legend that shows every name as written."""
+    ax.legend(handles, [plain(name) for name in names], fontsize="small", **options)
+
+
+def class_legend(ax: Axes, classes: Any) -> None:
+    """The colour and marker of each class."""
+    keys = [Line2D([], [], color=colour(k), marker=marker(k), ls="") for k in range(len(classes))]
+    legend(ax, keys, classes, ncols=1 + len(classes) // 9)

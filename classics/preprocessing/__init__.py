@@ -1,0 +1,1 @@
+"""Steps that are learned from a learning set, and the pipeline that chains them."""

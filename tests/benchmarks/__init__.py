@@ -1,0 +1,1 @@
+"""Timings beside scikit-learn and R: python -m tests.benchmarks"""

@@ -1,0 +1,130 @@
+"""Time a job beside its peers: one thread each, best of three, answers compared."""
+
+import shutil
+import subprocess
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+
+@dataclass
+class Peer:
+    """Other ways to do a job, of which the fastest counts: functions, or pieces of R code.
+
+    R code sees the job's data, and defines `run()` and, to have its answer judged, `loss(result)`.
+    """
+
+    name: str
+    ways: list
+    goal: float | None = None
+    loss: Callable | None = None  # if it differs from the job's
+
+
+@dataclass
+class Job:
+    """`loss` turns a result into a number that is lower for a better answer."""
+
+    name: str
+    size: str
+    ours: Callable
+    peers: list = field(default_factory=list)
+    loss: Callable | None = None
+    data: dict = field(default_factory=dict)  # arrays for R
+
+
+def best_time(run):
+    """The best of three; of more if that takes under 0.3 s; of one if that takes over 20 s."""
+    times = []
+    while (len(times) < 3 or sum(times) < 0.3) and max(times, default=0) < 20:
+        start = time.perf_counter()
+        result = run()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def peak_megabytes(run):
+    tracemalloc.start()
+    run()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+R_TIMER = """
+times <- c()
+while ((length(times) < 3 || sum(times) < 0.3) && max(times, 0) < 20) {
+  start <- Sys.time(); result <- suppressWarnings(run())
+  times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
+}
+cat("\\n", min(times), if (exists("loss")) format(loss(result), digits = 10) else NaN)
+"""
+
+
+def time_in_r(code, data):
+    """(seconds, loss), or None if R or the package is not installed."""
+    if not shutil.which("Rscript"):
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        lines = []
+        for name, array in data.items():
+            np.asarray(array, dtype=float).T.tofile(Path(folder, name))
+            lines.append(f'{name} <- readBin("{name}", "double", {np.size(array)})')
+            if np.ndim(array) == 2:
+                lines.append(
+                    f'{name} <- matrix({name}, {len(array)}); colnames({name}) <- paste0("x", 1:ncol({name}))'
+                )
+        Path(folder, "job.R").write_text("\n".join([*lines, code, R_TIMER]))
+        done = subprocess.run(["Rscript", "job.R"], cwd=folder, capture_output=True, text=True)
+    if "there is no package" in done.stderr:
+        return None
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return tuple(map(float, done.stdout.split()[-2:]))
+
+
+def measure(job, with_peers=True):
+    seconds, result = best_time(job.ours)
+    row = {"job": job.name, "size": job.size, "seconds": seconds, "peers": []}
+    row |= {"loss": float(job.loss(result)) if job.loss else None, "peak": peak_megabytes(job.ours)}
+    for peer in job.peers if with_peers else []:
+        runs = []
+        for way in peer.ways:
+            if isinstance(way, str):
+                runs.append(time_in_r(way, job.data))
+            else:
+                took, result = best_time(way)
+                runs.append((took, float((peer.loss or job.loss)(result)) if job.loss else np.nan))
+        if any(runs):
+            took, loss = min(run for run in runs if run)
+            row["peers"].append(
+                {
+                    "name": peer.name,
+                    "ratio": took / seconds,
+                    "goal": peer.goal,
+                    "loss": None if np.isnan(loss) else loss,
+                }
+            )
+    return row
+
+
+def classes_data(n, p, K=2, new=1000, seed=0):
+    """(X, y, new X, new y): Gaussian classes that differ in up to ten features, and overlap."""
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(n + new) % K
+    means = np.zeros((K, p))
+    means[:, :10] = rng.normal(size=(K, min(p, 10))) * 0.7
+    X = rng.normal(size=(n + new, p)) + means[y]
+    return X[:n], y[:n], X[n:], y[n:]
+
+
+def size_of(X):
+    return f"{X.shape[0]:,} × {X.shape[1]:,}"
+
+
+def error_on(X, y):
+    return lambda model: np.mean(model.predict(X) != y)

@@ -1,0 +1,49 @@
+"""Nearest neighbours. The loss is the error on the predicted cases."""
+
+from functools import partial
+
+import numpy as np
+from sklearn.model_selection import GridSearchCV, LeaveOneOut
+from sklearn.neighbors import KNeighborsClassifier
+
+import classics as c
+from tests.benchmarks.harness import Job, Peer, classes_data, size_of
+
+IN_R = """library(class); run <- function() knn(X, new, factor(y), 5)
+loss <- function(said) mean(said != truth)"""
+
+
+def fit_and_predict(model, X, y, new):
+    return model.fit(X, y).predict(new)
+
+
+def jobs():
+    for n, p, m, metric, goal in [
+        (48, 50, 24, "euclidean", 4),
+        (20_000, 50, 5000, "euclidean", 1.3),
+        (5000, 784, 1000, "euclidean", 1.3),
+        (100_000, 3, 20_000, "euclidean", None),
+        (5000, 50, 1000, "manhattan", None),
+        (5000, 50, 1000, "correlation", None),
+    ]:
+        X, y, new, truth = classes_data(n, p, new=m)
+        theirs = KNeighborsClassifier(5, metric=metric, algorithm="kd_tree" if p < 10 else "brute")
+        peers = [Peer("scikit-learn", [partial(fit_and_predict, theirs, X, y, new)], goal)]
+        yield Job(
+            f"kNN fit and predict {m:,}, {metric}",
+            size_of(X),
+            partial(fit_and_predict, c.KNN(5, metric), X, y, new),
+            peers + [Peer("class", [IN_R])] * (metric == "euclidean"),
+            partial(c.error_rate, truth),
+            {"X": X, "y": y, "new": new, "truth": truth},
+        )
+
+    candidates = list(range(1, 22, 2))
+    for n, p in [(145, 5), (48, 40)]:
+        X, y, _, _ = classes_data(n, p)
+        search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": candidates}, cv=LeaveOneOut())
+        peer = Peer(
+            "scikit-learn", [partial(search.fit, X, y)], 100, lambda fit: 1 - fit.best_score_
+        )
+        ours = partial(c.KNN(candidates).fit, X, y)
+        yield Job("kNN choice of k", size_of(X), ours, [peer], lambda fit: np.min(fit.loo_errors_))

@@ -1,0 +1,1 @@
+"""Each method as the textbook defines it: slow, short and obviously right."""

@@ -1,0 +1,43 @@
+"""Every estimator that the package exports, found by looking, with arguments that keep it quick."""
+
+import classics as c
+from classics.core.estimator import Estimator
+
+ARGUMENTS = {
+    "KNN": {"k": 3},
+    "Pipeline": {"steps": [c.Standardize(), c.SelectFeatures(2), c.DLDA()]},
+}
+NOT_FITTED = {"GaussianRule"}  # it is given its parameters
+
+
+def _make(name):
+    estimator = getattr(c, name)(**ARGUMENTS.get(name, {}))
+    return (
+        estimator.set_params(random_state=0)
+        if "random_state" in estimator.get_params()
+        else estimator
+    )
+
+
+ESTIMATORS = [
+    _make(name)
+    for name in c.__all__
+    if isinstance(getattr(c, name), type)
+    and issubclass(getattr(c, name), Estimator)
+    and name not in NOT_FITTED
+]
+CLASSIFIERS = [e for e in ESTIMATORS if getattr(e, "_estimator_type", None) == "classifier"]
+
+
+def name_of(estimator):
+    return type(estimator).__name__
+
+
+def is_random(estimator):
+    return any(key.endswith("random_state") for key in estimator.get_params())
+
+
+def answer(model, X):
+    """The most detailed thing that a fitted estimator says about cases."""
+    methods = ("predict_proba", "decision_function", "predict", "transform")
+    return getattr(model, next(name for name in methods if hasattr(model, name)))(X)

@@ -1,0 +1,1 @@
+"""The executable specification: what must be true of each method, and why."""

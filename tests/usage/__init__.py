@@ -1,0 +1,1 @@
+"""The product as users meet it: hard inputs, plots, commands, the manual."""
