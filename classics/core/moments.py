@@ -1,60 +1,72 @@
 """Class sizes, means and sums of squares: all that the Gaussian rules and BSS/WSS need.
 
-X may have leading axes, (..., n, p), to treat many datasets in one call.
+X may have leading axes, (..., n, p), to treat many datasets with the same y in one call.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import EPSILON, Array, blocks, indicators
+from classics.core.arrays import EPSILON, Array, blocks
 
 
 class Moments(NamedTuple):
     """Of each class: its size, its mean, and its sum of squares about that mean."""
 
-    counts: Array  # (..., K)
+    counts: Array  # (K,)
     means: Array  # (..., K, p)
     squares: Array  # (..., K, p)
+    scatters: Array  # (..., matrices, p, p): Σ (x − mean)(x − mean)ᵀ
 
     @property
-    def degrees_of_freedom(self) -> Array:
+    def degrees_of_freedom(self) -> int:
         """n − K"""
-        return np.maximum(self.counts - 1, 0).sum(axis=-1)
+        return int(self.counts.sum()) - len(self.counts)
 
     @property
     def pooled_variances(self) -> Array:
         """(..., p): the variance within classes. It is 0 if every class has one case."""
-        return self.squares.sum(axis=-2) / np.maximum(self.degrees_of_freedom, 1)[..., None]
+        return self.squares.sum(axis=-2) / max(self.degrees_of_freedom, 1)
 
 
-def class_moments(X: Array, y: Array, K: int) -> Moments:
+def class_moments(X: Array, y: Array, K: int, matrices: int = 0) -> Moments:
     """The moments of each class, in one pass over X.
+
+    `matrices` is how many p × p scatter matrices are wanted: none, 1 pooled, or K.
 
     Σ (x − mean)² = Σ (x − a)² − n (mean − a)² for any anchor a. With a = 0 the subtraction
     would cancel all the digits of data far from 0. Anchoring each class at one of its own
     cases keeps them, and gives exactly 0 for a feature that is constant in the class.
     """
-    counts, first = _sizes_and_first_cases(y, K)
-    anchors = np.take_along_axis(X, first[..., None], axis=-2) if X.ndim > 2 else X[first]
-    sums, squares = np.zeros(anchors.shape), np.zeros(anchors.shape)
-    for rows in blocks(X.shape[-2], X.shape[-1], at_least=32):
-        members = indicators(y[..., rows], K)  # (..., K, rows)
-        shifted = members.mT @ anchors
-        np.subtract(X[..., rows, :], shifted, out=shifted)
-        sums += members @ shifted
-        squares += members @ np.square(shifted, out=shifted)
+    counts, (*batch, _, p) = np.bincount(y, minlength=K), X.shape
+    anchors, sums, squares = np.zeros((3, *batch, K, p))
+    scatters = np.zeros((*batch, matrices, p, p))
+    for k in range(K):
+        members = (y == k).nonzero()[0]
+        anchors[..., k, :] = X[..., members[0], :]
+        for shifted in _in_pieces(X, members, at_least=p if matrices else 16):
+            shifted -= anchors[..., k, None, :]
+            ones = np.ones(shifted.shape[-2])
+            sums[..., k, :] += ones @ shifted
+            if matrices:
+                scatters[..., k % matrices, :, :] += shifted.mT @ shifted
+            squares[..., k, :] += ones @ np.square(shifted, out=shifted)
 
-    offsets = sums / np.maximum(counts, 1)[..., None]
+    offsets = sums / counts[:, None]
     means = anchors + offsets
     squares -= sums * offsets
-    squares[squares <= counts[..., None] * (2 * EPSILON * means) ** 2] = 0.0  # mere rounding
-    return Moments(counts, means, squares)
+    squares[squares <= 4 * EPSILON**2 * counts[:, None] * means**2] = 0.0  # mere rounding
+    if matrices:
+        by_matrix = (*batch, matrices, -1, p)  # the classes that each matrix covers
+        scatters -= sums.reshape(by_matrix).mT @ offsets.reshape(by_matrix)
+    return Moments(counts, means, squares, scatters)
 
 
-def _sizes_and_first_cases(y: Array, K: int) -> tuple[Array, Array]:
-    members = y[..., None, :] == np.arange(K)[:, None]
-    return members.sum(axis=-1), members.argmax(axis=-1)
+def _in_pieces(X: Array, rows: Array, at_least: int) -> Iterator[Array]:
+    """Copies of X[rows], in pieces small enough to be used while they are in the cache."""
+    for some in blocks(len(rows), X.shape[-1], at_least=at_least):
+        yield X.take(rows[some], axis=-2) if X.flags.c_contiguous else X[..., rows[some], :]
 
 
 def differ(means: Array) -> Array:

@@ -84,6 +84,9 @@ class LDA(Discriminants, LinearRule):
     Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
     """
 
+    def _scatter_matrices(self, n: int, p: int, K: int) -> int:
+        return 1 if p <= n else 0
+
     def _learn_covariance(self, X: Array, y: Array, moments: Moments) -> None:
         self.centre_ = self.priors_ @ self.means_
         centred_means = self.means_ - self.centre_  # (K, p)

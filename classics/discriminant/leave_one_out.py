@@ -32,21 +32,19 @@ def priors(model: Any, y: Array) -> Array:
 
 def lda(X: Array, y: Array, moments: Moments, within: Sphering) -> tuple[Array, Array]:
     """(..., n, K) squared distances. Arrays may have leading axes."""
-    own = indicators(y, moments.counts.shape[-1]).mT  # (..., n, K)
-    m = (own @ moments.counts[..., None])[..., 0]
+    m = moments.counts[y]
     a = ratio(m, m - 1)
-    degrees = np.maximum(moments.degrees_of_freedom, 1)[..., None]
+    degrees = max(moments.degrees_of_freedom, 1)
 
     # In these coordinates S is the identity.
-    to_unit_scatter = within.matrix / np.sqrt(degrees)[..., None]
+    to_unit_scatter = within.matrix / np.sqrt(degrees)
     r = residuals(X, y, moments) @ to_unit_scatter
     centres = (moments.means - moments.means[..., :1, :]) @ to_unit_scatter
     left = 1 - a * squared_norms(r)
 
-    distances = np.empty(own.shape)
-    own_centre = own @ centres
-    for k in range(own.shape[-1]):
-        v = np.where(own[..., k, None], a[..., None] * r, r + (own_centre - centres[..., [k], :]))
+    distances = np.empty((*left.shape, len(moments.counts)))
+    for k in range(len(moments.counts)):
+        v = np.where(y == k, a, 1)[:, None] * r + (centres - centres[..., [k], :])[..., y, :]
         correction = a * np.vecdot(r, v) ** 2 / np.maximum(left, LITTLE_LEFT)
         distances[..., k] = (degrees - 1) * (squared_norms(v) + correction)
 

@@ -22,6 +22,9 @@ class QDA(GaussianClassifier):
     Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
     """
 
+    def _scatter_matrices(self, n: int, p: int, K: int) -> int:
+        return K if K * p < n else 0  # otherwise some class is too small, and is refused below
+
     def _learn_covariance(self, X: Array, y: Array, moments: Moments) -> None:
         p = X.shape[1]
         if moments.counts.min() <= p:
@@ -32,12 +35,7 @@ class QDA(GaussianClassifier):
             constant = listing(self.feature_names_[moments.squares[k] == 0])
             raise self._refusal(k, f"{constant} does not vary in it")
 
-        self.covariances_ = np.empty((len(self.classes_), p, p))
-        for k, mean in enumerate(self.means_):
-            residuals = X.compress(y == k, axis=0)
-            residuals -= mean
-            self.covariances_[k] = residuals.T @ residuals / (len(residuals) - 1)
-
+        self.covariances_ = moments.scatters / (moments.counts - 1)[:, None, None]
         self._spherings = sphere(self.covariances_)
         eigenvalues, variances = self._spherings.eigenvalues, self._spherings.variances
         if not eigenvalues.all():

@@ -43,11 +43,15 @@ class GaussianClassifier(ProbabilisticClassifier):
 
     def _learn(self, X: Array, y: Array) -> None:
         K = len(self.classes_)
-        self._moments = class_moments(X, y, K)
+        self._moments = class_moments(X, y, K, self._scatter_matrices(len(X), X.shape[1], K))
         self.means_ = self._moments.means
         self.priors_ = class_priors(self.priors, self.classes_, self._moments.counts)
         self.loss_ = None if self.loss is None else loss_matrix(self.loss, K)
         self._learn_covariance(X, y, self._moments)
+
+    def _scatter_matrices(self, n: int, p: int, K: int) -> int:
+        """How many p × p matrices the covariance needs."""
+        return 0
 
     def _learn_covariance(self, X: Array, y: Array, moments: Moments) -> None:
         raise NotImplementedError

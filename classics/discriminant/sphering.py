@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks, indicators, ratio
+from classics.core.arrays import Array, ratio
 from classics.core.moments import Moments, differ
 
 NO_VARIANCE = 1e-8  # a direction with a standard deviation below 1e-4, as in MASS
@@ -41,16 +41,15 @@ def sphere(covariance: Array) -> Sphering:
 
 
 def sphere_within_classes(X: Array, y: Array, moments: Moments) -> Sphering:
-    """The sphering of the pooled covariance Rᵀ R / (n − K), where R = X − class means."""
-    n, p = X.shape[-2:]
+    """The sphering of the pooled covariance Rᵀ R / (n − K), where R = X − class means.
+
+    With more features than cases the moments hold no p × p matrix, and none is formed.
+    """
     variances = moments.pooled_variances
-    degrees = np.maximum(moments.degrees_of_freedom, 1)[..., None, None]
-    if p <= n:
-        parts = (
-            residuals(X[..., rows, :], y[..., rows], moments) for rows in blocks(n, p, at_least=p)
-        )
+    degrees = max(moments.degrees_of_freedom, 1)
+    if moments.scatters.size:
         varies = (variances > 0)[..., None]
-        return sphere(sum(R.mT @ R for R in parts) / degrees * (varies & varies.mT))
+        return sphere(moments.scatters[..., 0, :, :] / degrees * (varies & varies.mT))
 
     # C = Zᵀ Z has the eigenvalues of the small matrix Z Zᵀ = U Λ Uᵀ, and V = Zᵀ U Λ^(−1/2).
     per_sd = ratio(1.0, np.sqrt(variances))[..., None]
@@ -65,7 +64,7 @@ def sphere_within_classes(X: Array, y: Array, moments: Moments) -> Sphering:
 
 def residuals(X: Array, y: Array, moments: Moments) -> Array:
     """Each case minus the mean of its class."""
-    own_means = indicators(y, moments.counts.shape[-1]).mT @ moments.means
+    own_means = moments.means.take(y, axis=-2)
     return np.subtract(X, own_means, out=own_means)
 
 

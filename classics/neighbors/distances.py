@@ -6,7 +6,7 @@ It serves only to rule cases out. Those that remain are measured exactly.
 
 import numpy as np
 
-from classics.core.arrays import CACHE, EPSILON, Array, Data, blocks, squared_norms
+from classics.core.arrays import EPSILON, Array, Data, blocks, squared_norms
 from classics.core.checks import check_choice, check_fits_in_memory
 from classics.core.features import as_table, check_values
 
@@ -67,20 +67,16 @@ class Manhattan(Euclidean):
         return measure
 
     def layout(self, cases: Array) -> Array:
-        return np.vstack([cases.T, cases.sum(axis=1)])
+        return np.ascontiguousarray(cases.T)
 
     def rough(self, queries: Array, layout: Array) -> Array:
-        """|a − b| = 2 max(a, b) − a − b, which saves a pass over the pairs."""
-        columns, sums = layout[:-1], layout[-1]
-        total = np.zeros((len(queries), len(sums)), dtype=queries.dtype)
-        for rows in blocks(*total.shape, budget=2 * CACHE):
-            part = total[rows]
-            for some in blocks(len(columns), part.size, budget=2 * CACHE):
-                larger = np.maximum(queries.T[some, rows, None], columns[some, None, :])
-                part += larger[0] if len(larger) == 1 else larger.sum(axis=0)
-        total *= 2
-        total -= sums
-        total -= queries.sum(axis=1, keepdims=True)
+        """No product helps here, so add up the features, a few at a time."""
+        total = np.zeros((len(queries), layout.shape[1]), dtype=queries.dtype)
+        for rows in blocks(*total.shape):
+            for some in blocks(len(layout), total[rows].size):
+                gaps = queries.T[some, rows, None] - layout[some, None, :]
+                np.abs(gaps, out=gaps)
+                total[rows] += gaps[0] if len(gaps) == 1 else gaps.sum(axis=0)
         return total
 
 

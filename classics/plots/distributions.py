@@ -43,7 +43,7 @@ def plot_densities(X: Data, y: Data, features: Features | None = None, ax: Any =
         _densities(axes(panel, plain(table.labels[j]), "density"), table[:, [j]], codes)
     for spare in panels[p:]:
         spare.set_axis_off()
-    class_legend(panels[0], classes)
+    class_legend(panels[0], classes, above_figure=ax is None)
     return panels[:p]
 
 
@@ -64,7 +64,7 @@ def plot_pairs(X: Data, y: Data, features: Features | None = None, ax: Any = Non
     for j in range(p):
         for panel in panels[:, j]:
             panel.set_xlim(panels[j, j].get_xlim())
-    class_legend(panels[0, 0], classes)
+    class_legend(panels[0, 0], classes, above_figure=ax is None)
     return panels
 
 
@@ -112,7 +112,7 @@ def _scatter(ax: Axes, table: Table, codes: Array, size: float) -> None:
 
 def _densities(ax: Axes, column: Table, codes: Array) -> None:
     values = column[:, 0]
-    grid = np.linspace(*extended_range(values, 0.15), 300)
+    grid = np.linspace(*extended_range(values, 0.22), 300)
     for k in np.unique(codes[~np.isnan(values)]):
         density = kernel_density(values[(codes == k) & ~np.isnan(values)], grid)
         ax.plot(grid, density, color=colour(k))

@@ -52,12 +52,15 @@ def grid_of_axes(given: Any, rows: int, columns: int, size: tuple[float, float])
     return pyplot.subplots(rows, columns, figsize=size, layout="constrained", squeeze=False)[1]
 
 
-def legend(ax: Axes, handles: Sequence[Artist], names: Any, **options: Any) -> None:
-    """A legend that shows every name as written."""
-    ax.legend(handles, [plain(name) for name in names], fontsize="small", **options)
+def legend(owner: Any, handles: Sequence[Artist], names: Any, **options: Any) -> None:
+    """A legend, on axes or a figure, that shows every name as written."""
+    owner.legend(handles, [plain(name) for name in names], fontsize="small", **options)
 
 
-def class_legend(ax: Axes, classes: Any) -> None:
+def class_legend(ax: Axes, classes: Any, above_figure: bool = False) -> None:
     """The colour and marker of each class."""
     keys = [Line2D([], [], color=colour(k), marker=marker(k), ls="") for k in range(len(classes))]
-    legend(ax, keys, classes, ncols=1 + len(classes) // 9)
+    if above_figure:
+        legend(ax.figure, keys, classes, ncols=6, loc="outside upper center", frameon=False)
+    else:
+        legend(ax, keys, classes, ncols=1 + len(classes) // 9)

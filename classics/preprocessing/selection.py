@@ -20,7 +20,7 @@ from classics.core.text import matrix_table
 
 def bss_wss(moments: Moments) -> Array:
     """Each feature's ratio: 0 if it is constant, ∞ if it varies only between classes."""
-    counts, means, squares = moments
+    counts, means, squares, _ = moments
     gaps = means - means[0]
     between = counts @ (gaps - counts @ gaps / counts.sum()) ** 2
     within = squares.sum(axis=0)

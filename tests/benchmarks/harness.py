@@ -75,9 +75,8 @@ def time_in_r(code, data):
             np.asarray(array, dtype=float).T.tofile(Path(folder, name))
             lines.append(f'{name} <- readBin("{name}", "double", {np.size(array)})')
             if np.ndim(array) == 2:
-                lines.append(
-                    f'{name} <- matrix({name}, {len(array)}); colnames({name}) <- paste0("x", 1:ncol({name}))'
-                )
+                lines.append(f"{name} <- matrix({name}, {len(array)})")
+                lines.append(f'colnames({name}) <- paste0("x", 1:ncol({name}))')
         Path(folder, "job.R").write_text("\n".join([*lines, code, R_TIMER]))
         done = subprocess.run(["Rscript", "job.R"], cwd=folder, capture_output=True, text=True)
     if "there is no package" in done.stderr:
