@@ -3,15 +3,18 @@
 import argparse
 import json
 import warnings
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import classics as c
+from classics.assessment.comparison import Comparison
 from classics.cli import methods
 from classics.cli.terminal import at_least, progress_bar
+from classics.core.text import sections, suggestion
 
-DATASETS: dict[str, Any] = {
+DATASETS: dict[str, Callable[[], c.Dataset]] = {
     "leukemia": c.load_leukemia,
     "leukemia2": partial(c.load_leukemia, classes=2),
     "nci60": c.load_nci60,
@@ -22,27 +25,30 @@ DATASETS: dict[str, Any] = {
 
 def register(commands: Any) -> None:
     """Add the command and its options."""
-    parser = commands.add_parser("compare", help="compare the methods on a dataset")
+    parser = commands.add_parser(
+        "compare",
+        help="compare the methods on a dataset",
+        description="Fit each method to two thirds of the samples and test it on the rest, "
+        "over many random splits. Features are selected inside each split.",
+    )
     add = parser.add_argument
-    add("data", choices=DATASETS)
-    add("--out", type=Path, default=Path("classics-results"), metavar="DIR")
-    add("--splits", type=at_least(1), default=150)
-    add("--features", type=at_least(1), default=40)
-    add("--methods", nargs="+")
-    add("--seed", type=at_least(0), default=0)
-    add("--json", action="store_true")
+    add("data", help=f"one of {', '.join(DATASETS)}")
+    add("--out", type=Path, default="classics-results", metavar="DIR", help="where to save results")
+    add("--splits", type=at_least(1), default=150, metavar="N", help="random splits (150)")
+    add("--features", type=at_least(1), default=40, metavar="N", help="features to select (40)")
+    add("--methods", nargs="+", metavar="NAME", help=f"'all', or of {', '.join(methods.METHODS)}")
+    add("--seed", type=at_least(0), default=0, metavar="N", help="seed of all that is random (0)")
+    add("--json", action="store_true", help="print only JSON")
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
     """Compare, print the table, and save the box plots."""
-    from matplotlib.figure import Figure
-
     names = [*methods.chosen_methods(options.methods), methods.BASELINE]
-    data = DATASETS[options.data]()
+    data = _load(options.data)
     options.out.mkdir(parents=True, exist_ok=True)
     estimators = methods.build(names, data, options.features)
-    with warnings.catch_warnings(action="ignore", category=c.FitWarning):
+    with warnings.catch_warnings(record=True, action="always", category=c.FitWarning) as caught:
         result = c.compare(
             estimators,
             data.X,
@@ -51,11 +57,30 @@ def run(options: argparse.Namespace) -> None:
             random_state=options.seed,
             progress=progress_bar("splits"),
         )
-    figure = Figure(layout="constrained")
-    c.plots.plot_errors(result, figure.subplots())
-    figure.savefig(options.out / "errors.png")
+    _save_box_plots(result, data.name, options.out / "errors.png")
     if options.json:
         errors = {name: {"error": result[name].mean()} for name in result}
         print(json.dumps({"methods": errors, "failed": result.failures}))
-    else:
-        print(data, result.summary(), sep="\n\n")
+        return
+    kept = min(options.features, data.X.shape[1])
+    design = f"{options.splits} random 2:1 splits; {kept} features selected in each learning set"
+    notes = dict.fromkeys(f"Note: {warning.message}" for warning in caught)
+    saved = f"Box plots: {options.out / 'errors.png'}"
+    print(sections(f"{data}\n{design}", result.summary(), "\n".join(notes), saved))
+
+
+def _load(name: str) -> c.Dataset:
+    if name == "prostate":
+        raise ValueError("The response of prostate is continuous, but compare needs classes.")
+    if name not in DATASETS:
+        known = ", ".join(DATASETS)
+        raise ValueError(f"There is no dataset {name!r}.{suggestion(name, DATASETS)} Try {known}.")
+    return DATASETS[name]()
+
+
+def _save_box_plots(result: Comparison, title: str, path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure((7, 1.4 + 0.4 * len(result)), layout="constrained")
+    c.plots.plot_errors(result, figure.subplots()).set_title(title)
+    figure.savefig(path, dpi=120)

@@ -1,0 +1,23 @@
+"""`classics compare` against the same study in R, with MASS, class and rpart."""
+
+import numpy as np
+import pytest
+
+import classics as c
+from classics.cli import methods
+
+# Mean numbers of test errors over 150 splits, measured in R on the bundled files.
+IN_R = {
+    2: {"FLDA": 3.41, "DLDA": 0.77, "DQDA": 1.16, "kNN": 0.93},
+    3: {"FLDA": 3.70, "DLDA": 1.05, "DQDA": 1.15, "kNN": 0.66},
+}
+
+
+@pytest.mark.parametrize("classes", IN_R)
+def test_leukemia_errors_agree_within_sampling_noise(classes):
+    """Both means come from 150 random splits, so their difference has twice the variance of one."""
+    data, expected = c.load_leukemia(classes), IN_R[classes]
+    result = c.compare(methods.build(list(expected), data, 40), data.X, data.y, random_state=0)
+    for name, theirs in expected.items():
+        mistakes = 24 * result[name]
+        assert abs(mistakes.mean() - theirs) < 3.5 * mistakes.std() * np.sqrt(2 / 150), name
