@@ -42,6 +42,9 @@ from classics.discriminant.fisher import FisherLDA
 from classics.discriminant.known import GaussianRule
 from classics.discriminant.lda import LDA
 from classics.discriminant.qda import QDA
+from classics.ensembles.adaboost import AdaBoost
+from classics.ensembles.bagging import Bagging
+from classics.ensembles.forest import RandomForest
 from classics.neighbors.distances import pairwise_distances
 from classics.neighbors.knn import KNN
 from classics.preprocessing.imputation import Impute, KNNImpute
@@ -50,6 +53,7 @@ from classics.preprocessing.pipeline import Pipeline
 from classics.preprocessing.scaling import ApplyFunction, Standardize
 from classics.preprocessing.selection import SelectFeatures
 from classics.preprocessing.t_tests import t_tests
+from classics.trees.classifier import ClassificationTree
 
 __version__ = "0.1.0"
 
@@ -59,7 +63,10 @@ __all__ = [
     "KNN",
     "LDA",
     "QDA",
+    "AdaBoost",
     "ApplyFunction",
+    "Bagging",
+    "ClassificationTree",
     "Dataset",
     "FisherLDA",
     "FitWarning",
@@ -69,6 +76,7 @@ __all__ = [
     "KNNImpute",
     "Majority",
     "Pipeline",
+    "RandomForest",
     "SelectFeatures",
     "Standardize",
     "Table",

@@ -4,6 +4,9 @@ import classics as c
 from classics.core.estimator import Estimator
 
 ARGUMENTS = {
+    "AdaBoost": {"n_estimators": 8},
+    "Bagging": {"n_estimators": 9},
+    "RandomForest": {"n_estimators": 15},
     "KNN": {"k": 3},
     "Pipeline": {"steps": [c.Standardize(), c.SelectFeatures(2), c.DLDA()]},
 }

@@ -18,6 +18,7 @@ class Sample(NamedTuple):
         return self.y.max() + 1
 
 
+CATEGORICAL = [1, 3]
 generators = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 
 
@@ -51,6 +52,17 @@ def tied_samples(draw, classes=(2, 3), features=(1, 4), cases=(4, 20)):
     X[:, draw(arrays(bool, p)) & draw(arrays(bool, p))] = 1.0
     y = np.append(np.arange(K), draw(arrays(int, n - K, elements=st.integers(0, K - 1))))
     return Sample(X[:n], y, X[n:], draw(generators))
+
+
+@st.composite
+def mixed_samples(draw, classes=(2, 3)):
+    """Related columns with ties and missing values. Those in CATEGORICAL stand for categories."""
+    K, n, rng = draw(st.integers(*classes)), draw(st.integers(8, 30)), draw(generators)
+    y = np.append(np.arange(K), rng.integers(K, size=n + 6 - K))
+    X = np.round(y[:, None] + rng.normal(size=(n + 6, 1)) + rng.normal(size=(n + 6, 4)))
+    X[:, CATEGORICAL] = X[:, CATEGORICAL] * 3 % 5
+    X[rng.random(X.shape) < draw(st.sampled_from([0, 0.1, 0.3]))] = np.nan
+    return Sample(X[:n], y[:n], X[n:], rng)
 
 
 def any_samples(**sizes):

@@ -24,6 +24,10 @@ class Recipes:
         filling = [c.Impute()] if self.is_incomplete else []
         return c.Pipeline([*coding, *filling, c.SelectFeatures(self.features), *steps])
 
+    def for_trees(self, model: Any) -> Any:
+        """Trees take categories and missing values as they are, unless there must be selection."""
+        return self.prepared(model) if self.data.X.shape[1] > self.features else model
+
     def knn(self) -> c.Pipeline:
         """Correlation between expression profiles, which needs three genes to mean anything."""
         candidates = list(range(1, 22, 2))
@@ -39,6 +43,10 @@ METHODS: dict[str, Callable[[Recipes], Any]] = {
     "DLDA": lambda r: r.prepared(c.DLDA(priors="equal")),
     "DQDA": lambda r: r.prepared(c.DQDA(priors="equal")),
     "kNN": Recipes.knn,
+    "CART": lambda r: r.for_trees(c.ClassificationTree(prune="min")),
+    "Bagging": lambda r: r.for_trees(c.Bagging(n_estimators=50)),
+    "Boosting": lambda r: r.for_trees(c.AdaBoost(c.ClassificationTree(), 50, resample=True)),
+    "Forest": lambda r: r.for_trees(c.RandomForest()),
     BASELINE: lambda r: c.Majority(),
 }
 QUICK = list(METHODS)

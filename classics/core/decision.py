@@ -31,6 +31,13 @@ def softmax(scores: Array) -> Array:
     return odds
 
 
+def normalised(weights: Array) -> Array:
+    """(..., K) probabilities in proportion to the weights, with ties kept as in `softmax`."""
+    most = weights.max(axis=-1, keepdims=True)
+    weights = np.where(weights >= most * (1 - TIE), most + (most == 0), weights)
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
 def bayes_decision(posteriors: Array, loss: Loss = None) -> Array:
     """The position of the class of least expected loss, for each row of posteriors."""
     if loss is None:

@@ -34,13 +34,16 @@ class Estimator:
     def _fit(self, X: Data, y: Data, *more: Any) -> Self:
         self._is_fitted = False
         table = self._checked(as_table(X))
+        self._remember(table)
+        self._learn(np.asarray(table), self._read_response(y, len(table)), *more)
+        self._is_fitted = True
+        return self
+
+    def _remember(self, table: Table) -> None:
         self.n_features_in_ = table.shape[1]
         self.levels_ = table.levels
         self._names = table.names
         self._row_names = table.row_names
-        self._learn(np.asarray(table), self._read_response(y, len(table)), *more)
-        self._is_fitted = True
-        return self
 
     def _read_response(self, y: Data, n: int) -> Any:
         return y
@@ -139,6 +142,10 @@ class Estimator:
             if repr(getattr(self, name)) != repr(default)
         ]
         return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """An executor belongs to its process, so a pickled model goes without."""
+        return {name: None if name == "executor" else v for name, v in vars(self).items()}
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._is_fitted

@@ -2,6 +2,15 @@
 
 from classics.plots.assessment import plot_confusion, plot_errors, plot_precision_recall, plot_roc
 from classics.plots.distributions import plot_classes, plot_densities, plot_pairs
+from classics.plots.ensembles import (
+    plot_boosting,
+    plot_importance,
+    plot_margins,
+    plot_oob_error,
+    plot_outliers,
+    plot_proximities,
+    plot_votes,
+)
 from classics.plots.regions import (
     plot_boundaries,
     plot_discriminant_plane,
@@ -9,9 +18,11 @@ from classics.plots.regions import (
     plot_regions,
 )
 from classics.plots.style import PALETTE
+from classics.plots.trees import plot_pruning, plot_tree
 
 __all__ = [
     "PALETTE",
+    "plot_boosting",
     "plot_boundaries",
     "plot_classes",
     "plot_confusion",
@@ -19,8 +30,16 @@ __all__ = [
     "plot_discriminant_plane",
     "plot_ellipses",
     "plot_errors",
+    "plot_importance",
+    "plot_margins",
+    "plot_oob_error",
+    "plot_outliers",
     "plot_pairs",
     "plot_precision_recall",
+    "plot_proximities",
+    "plot_pruning",
     "plot_regions",
     "plot_roc",
+    "plot_tree",
+    "plot_votes",
 ]

@@ -8,6 +8,9 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from classics.core.arrays import Array
+from classics.core.choice import choose
+
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#BBA800")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
@@ -64,3 +67,12 @@ def class_legend(ax: Axes, classes: Any, above_figure: bool = False) -> None:
         legend(ax.figure, keys, classes, ncols=6, loc="outside upper center", frameon=False)
     else:
         legend(ax, keys, classes, ncols=1 + len(classes) // 9)
+
+
+def plot_cross_validation(ax: Axes, x: Array, errors: Array, standard_errors: Array) -> None:
+    """Errors ± 1 se of models listed from the simplest up, with the choice of each rule."""
+    style: dict[str, Any] = {"fmt": ".-", "color": colour(0), "ecolor": colour(5), "elinewidth": 1}
+    ax.errorbar(x, errors, standard_errors, label="cross-validation ± se", **style)
+    for rule, name, dashes in (("min", "minimum", ":"), ("1se", "1-SE rule", "--")):
+        ax.axvline(x[choose(errors, standard_errors, rule)], color=GREY, ls=dashes, label=name)
+    ax.legend(fontsize="small")

@@ -8,8 +8,8 @@ from classics.cli import methods
 
 # Mean numbers of test errors over 150 splits, measured in R on the bundled files.
 IN_R = {
-    2: {"FLDA": 3.41, "DLDA": 0.77, "DQDA": 1.16, "kNN": 0.93},
-    3: {"FLDA": 3.70, "DLDA": 1.05, "DQDA": 1.15, "kNN": 0.66},
+    2: {"FLDA": 3.41, "DLDA": 0.77, "DQDA": 1.16, "kNN": 0.93, "CART": 2.85, "Bagging": 1.31},
+    3: {"FLDA": 3.70, "DLDA": 1.05, "DQDA": 1.15, "kNN": 0.66, "CART": 2.29, "Bagging": 0.94},
 }
 
 

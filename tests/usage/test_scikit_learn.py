@@ -14,7 +14,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-VARIANTS = [c.KNN([1, 3]), c.KNN(3, "precomputed"), c.Pipeline([c.Impute(), c.Standardize()])]
+VARIANTS = [
+    c.ClassificationTree(prune=0.01),
+    c.Bagging(c.DLDA(), 5, "convex"),
+    c.AdaBoost(c.DLDA(), 5, True),
+    c.KNN([1, 3]),
+    c.KNN(3, "precomputed"),
+    c.Pipeline([c.Impute(), c.Standardize()]),
+]
 
 
 @pytest.mark.filterwarnings("default::UserWarning")

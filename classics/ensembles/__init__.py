@@ -1,0 +1,1 @@
+"""Many classifiers that vote: bagging, forests and boosting."""

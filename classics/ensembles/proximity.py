@@ -1,0 +1,60 @@
+"""Two cases are close, in a forest's own view, if they often share a leaf."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from classics.core.arrays import Array, blocks, ratio
+from classics.ensembles.committee import PAIRS, Committee, all_pairs
+
+
+def leaves_of(committee: Committee, X: Array) -> Array:
+    """(trees, n): each case's leaf, numbered within its tree in the smallest type that fits."""
+    X, rows = committee.prepared(X), []
+    for some in blocks(len(committee), len(X), PAIRS):
+        for leaf in committee.leaves(X, *all_pairs(some, len(X))).reshape(-1, len(X)):
+            distinct, number = np.unique(leaf, return_inverse=True)
+            rows.append(number.astype(np.min_scalar_type(len(distinct))))
+    return np.array(rows)
+
+
+def proximity_rows(leaves: Array, counted: Array | None = None) -> Iterator[tuple[slice, Array]]:
+    """Blocks of rows of the matrix: the share of the trees in which two cases share a leaf.
+
+    With `counted`, (trees, n), only the trees that count both cases take part.
+    """
+    trees, n = leaves.shape
+    for rows in blocks(n, n, 2**18):
+        shared = np.zeros((rows.stop - rows.start, n), dtype=np.min_scalar_type(trees))
+        for b, leaf in enumerate(leaves):
+            same = leaf[rows, None] == leaf
+            shared += same if counted is None else same & counted[b] & counted[b, rows, None]
+        shares = ratio(shared, trees if counted is None else 1.0 * counted[:, rows].T @ counted)
+        shares[np.arange(len(shares)), np.arange(rows.start, rows.stop)] = 1.0
+        yield rows, shares
+
+
+def outlier_scores(leaves: Array, y: Array) -> Array:
+    """n / Σ squared proximities to the case's own class, less the class's median, over its MAD.
+
+    Where most of a class have one score the MAD is 0, and the mean deviation stands in.
+    """
+    scores = np.empty(len(y))
+    for k in np.unique(y):
+        rows = proximity_rows(np.ascontiguousarray(leaves[:, y == k]))
+        raw = len(y) / np.concatenate([(shares**2).sum(axis=1) for _, shares in rows])
+        centred = raw - np.median(raw)
+        centred[np.abs(centred) < 1e-12 * raw] = 0.0
+        spread = 1.4826 * np.median(np.abs(centred)) or 1.2533 * np.abs(centred).mean()
+        scores[y == k] = ratio(centred, spread)
+    return scores
+
+
+def principal_coordinates(distances: Array) -> Array:
+    """(n, 2): points in a plane whose distances come closest to these (classical scaling)."""
+    products = -(distances**2) / 2
+    products -= products.mean(axis=0)
+    products -= products.mean(axis=1, keepdims=True)
+    variances, directions = np.linalg.eigh(products)
+    points = directions[:, :-3:-1] * np.sqrt(np.maximum(variances[:-3:-1], 0))
+    return points * np.where(points[np.abs(points).argmax(axis=0), [0, 1]] < 0, -1, 1)

@@ -1,0 +1,1 @@
+"""Classification trees. Start with growing.py, or with docs/trees.md."""

@@ -1,0 +1,89 @@
+"""The learning set as a tree sees it: only the order of each feature's values matters."""
+
+from typing import Any
+
+import numpy as np
+
+from classics.core.arrays import Array, blocks
+from classics.core.features import word_for
+from classics.core.table import Levels, Table, find_columns
+
+MOST_CASES = 2_000_000  # so that node, rank and member fit in one 64-bit integer
+MOST_LEVELS = 256
+
+
+def dense_ranks(X: Array, missing: int) -> Array:
+    """(p, n): how many distinct values lie below each value. NaN gets `missing`."""
+    n, p = X.shape
+    ranks = np.empty((p, n), dtype=np.int16 if n < 2**15 else np.int32)
+    for some in blocks(p, n):
+        columns = np.ascontiguousarray(X[:, some].T)
+        order = columns.argsort(axis=1) + np.arange(0, columns.size, n)[:, None]
+        ordered = columns.take(order)
+        below = np.zeros(order.shape, dtype=int)
+        np.cumsum(ordered[:, 1:] != ordered[:, :-1], axis=1, out=below[:, 1:])
+        below[np.isnan(ordered)] = missing
+        ranks[some].ravel()[order] = below
+    return ranks
+
+
+class LearningSet:
+    """Cases, classes and weights, ranked once for all the trees that grow from them.
+
+    A categorical column j is held as positions in `levels[j]`.
+    """
+
+    def __init__(
+        self, table: Table, y: Array, classes: Array, weights: Array, categorical: Any = None
+    ) -> None:
+        self.n, self.p = table.shape
+        if self.n > MOST_CASES:
+            raise ValueError(f"X has {self.n:,} cases, but trees take {MOST_CASES:,} at most.")
+        self.y, self.classes, self.weights, self.names = y, classes, weights, table.labels
+        self._values, self.levels = _categories(table, categorical)
+        self.is_categorical = np.zeros(self.p, dtype=bool)
+        self.is_categorical[list(self.levels)] = True
+        self.most_levels = max(map(len, self.levels.values()), default=0)
+
+        self.X = self.coded(np.array(table, order="C"))
+        self.missing = max(self.n, self.most_levels)  # the rank of a missing value
+        self.ranks = dense_ranks(self.X, self.missing)
+        for j in self.levels:
+            self.ranks[j] = np.nan_to_num(self.X[:, j], nan=self.missing)
+        lowest, highest = self.ranks.min(axis=1), self.ranks.max(axis=1)
+        self.has_missing = bool((highest == self.missing).any())
+        self.has_ties = self.has_missing or bool(self.levels or (highest < self.n - 1).any())
+        self.varying = (
+            np.flatnonzero(lowest < highest) if (lowest < highest).any() else np.arange(1)
+        )
+
+    def coded(self, X: Array) -> Array:
+        """Cases with their categories as positions. One that is unknown becomes missing."""
+        X = np.array(X, order="C", copy=True if self.levels else None)
+        for j, known in self._values.items():
+            position = np.minimum(known.searchsorted(X[:, j]), len(known) - 1)
+            X[:, j] = np.where(known[position] == X[:, j], position, np.nan)
+        return X
+
+    def needs_surrogates(self, X: Array) -> bool:
+        """Whether a split may be unable to place one of these cases."""
+        return bool(self.levels) or bool(np.isnan(X.min()))
+
+
+def _categories(table: Table, categorical: Any) -> tuple[dict[int, Array], Levels]:
+    """For each categorical column, the numbers that stand for its levels, and their names."""
+    levels = dict(table.levels)
+    values = {j: np.arange(len(words)) for j, words in levels.items()}
+    declared = [] if categorical is None else np.atleast_1d(np.array(categorical, object)).tolist()
+    if len(declared) == table.shape[1] and all(isinstance(d, bool | np.bool_) for d in declared):
+        declared = np.flatnonzero(declared).tolist()
+    for j in set(find_columns(declared, table.labels) if declared else ()) - set(levels):
+        if len(distinct := np.unique(table[:, j][~np.isnan(table[:, j])])):
+            values[j], levels[j] = distinct, tuple(map(word_for, distinct.tolist()))
+    for j, words in levels.items():
+        if len(words) > MOST_LEVELS:
+            raise ValueError(
+                f"Column {table.labels[j]!r} has {len(words):,} categories, but trees take "
+                f"{MOST_LEVELS} at most. If it names the cases, drop it."
+            )
+    return values, levels

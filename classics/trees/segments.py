@@ -1,0 +1,82 @@
+"""Arithmetic on all the nodes of a level at once.
+
+The members of the nodes lie end to end along the last axis of an array, so each node is
+a segment of it. Sorting, summing and maximising within segments then take one NumPy call
+each, however many nodes there are.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from classics.core.arrays import Array
+
+Record = TypeVar("Record", bound=tuple[Any, ...])
+FULL_WEIGHT = 2**52  # a node's weight is at most this many units, so floats hold it exactly
+
+
+class Segments:
+    """`node` gives each member's node, in increasing order. No node is empty."""
+
+    def __init__(self, node: Array) -> None:
+        self.node = node
+        self.count = int(node[-1]) + 1
+        edges = node.searchsorted(np.arange(self.count + 1))
+        self.starts, self.sizes = edges[:-1], edges[1:] - edges[:-1]
+
+    def spread(self, values: Array) -> Array:
+        """(..., members): each node's value, given to each of its members."""
+        return values.repeat(self.sizes, axis=-1)
+
+    def sums(self, values: Array) -> Array:
+        """(..., nodes)"""
+        return np.add.reduceat(values, self.starts, axis=-1)
+
+    def running_sums(self, values: Array, sums: Array) -> Array:
+        """Cumulative sums of whole numbers that start again in each node. Overwrites `values`."""
+        values[..., self.starts[1:]] -= sums[..., :-1]
+        return values.cumsum(axis=-1, out=values)
+
+    def first_maxima(self, values: Array, tolerance: float) -> tuple[Array, Array]:
+        """(rows, nodes): the maxima, and where each is first reached in `values.ravel()`."""
+        maxima = np.maximum.reduceat(values, self.starts, axis=-1)
+        reached = (values >= self.spread(maxima - tolerance)).ravel().nonzero()[0]
+        starts = self.starts + np.arange(0, values.size, values.shape[1])[:, None]
+        return maxima, reached[reached.searchsorted(starts)]
+
+    def sort(self, ranks: Array, highest: int) -> tuple[Array, Array]:
+        """Order the members of each node by each row of `ranks`: (the members, their ranks).
+
+        Sorting integers is much faster than finding the order that sorts them. So node, rank
+        and member become the leading, middle and last digits of one integer.
+        """
+        members = np.arange(len(self.node))
+        member_bits, rank_bits = len(members).bit_length(), highest.bit_length()
+        keys = np.left_shift(ranks, member_bits, dtype=np.int64)
+        keys |= (self.node << (rank_bits + member_bits)) | members
+        keys.sort(axis=-1)
+        order = keys & ((1 << member_bits) - 1)
+        keys >>= member_bits
+        return order, keys if self.count == 1 else np.bitwise_and(keys, 2**rank_bits - 1, out=keys)
+
+    def in_whole_units(self, weights: Array) -> tuple[Array, Array]:
+        """The weights as whole numbers of a unit, and each node's unit.
+
+        Sums of integers are exact, so they cannot depend on the order of the cases. They are
+        also ten times as fast as running sums of floats.
+        """
+        unit = np.ldexp(1 / FULL_WEIGHT, np.frexp(self.sums(weights))[1])
+        return (weights / self.spread(unit)).astype(np.int64), unit
+
+
+def take(record: Record, index: Any) -> Record:
+    """The same index applied to each array of a named tuple."""
+    return type(record)(*[field[index] for field in record])
+
+
+def join(records: Sequence[Record], axis: int = 0) -> Record:
+    """Named tuples of arrays, concatenated field by field."""
+    if len(records) == 1:
+        return records[0]
+    return type(records[0])(*[np.concatenate(each, axis) for each in zip(*records, strict=True)])
