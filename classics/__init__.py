@@ -30,6 +30,7 @@ from classics.core.metrics import (
 from classics.core.models import Majority
 from classics.core.table import Table
 from classics.data.dataset import Dataset
+from classics.data.downloads import fetch_embryo, fetch_lymphoma, fetch_microbiome
 from classics.data.loaders import (
     load_diabetes,
     load_heart,
@@ -45,6 +46,9 @@ from classics.discriminant.qda import QDA
 from classics.ensembles.adaboost import AdaBoost
 from classics.ensembles.bagging import Bagging
 from classics.ensembles.forest import RandomForest
+from classics.linear.models import LinearRegression, LogisticRegression
+from classics.linear.path import linear_path, logistic_path
+from classics.linear.validated import LinearRegressionCV, LogisticRegressionCV
 from classics.neighbors.distances import pairwise_distances
 from classics.neighbors.knn import KNN
 from classics.preprocessing.imputation import Impute, KNNImpute
@@ -74,6 +78,10 @@ __all__ = [
     "Impute",
     "Indicators",
     "KNNImpute",
+    "LinearRegression",
+    "LinearRegressionCV",
+    "LogisticRegression",
+    "LogisticRegressionCV",
     "Majority",
     "Pipeline",
     "RandomForest",
@@ -91,15 +99,20 @@ __all__ = [
     "cross_validate",
     "error_rate",
     "expected_loss",
+    "fetch_embryo",
+    "fetch_lymphoma",
+    "fetch_microbiome",
     "holdout_error",
     "jaccard",
     "kappa",
+    "linear_path",
     "load_diabetes",
     "load_heart",
     "load_leukemia",
     "load_nci60",
     "load_prostate",
     "log_loss",
+    "logistic_path",
     "mean_squared_error",
     "pairwise_distances",
     "precision_recall_curve",

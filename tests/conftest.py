@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import classics as c
+from classics.data.downloads import is_downloaded
 
 relaxed = {"deadline": None, "suppress_health_check": list(HealthCheck), "database": None}
 settings.register_profile("seeded", max_examples=30, derandomize=True, **relaxed)
@@ -29,6 +30,18 @@ def leukemia():
 @pytest.fixture(scope="session")
 def heart():
     return c.load_heart()
+
+
+@pytest.fixture(scope="session")
+def downloaded():
+    """Loads a downloadable dataset from the cache, and skips the test if it is not there."""
+
+    def load(name, **options):
+        if not is_downloaded(name):
+            pytest.skip(f"needs `classics data {name}`")
+        return getattr(c, f"fetch_{name}")(download=False, **options)
+
+    return load
 
 
 @pytest.fixture

@@ -8,6 +8,9 @@ ARGUMENTS = {
     "Bagging": {"n_estimators": 9},
     "RandomForest": {"n_estimators": 15},
     "KNN": {"k": 3},
+    "LinearRegressionCV": {"folds": 3, "lambdas": [0.3, 0.1, 0.01]},
+    "LogisticRegression": {"lam": 0.01, "l1_ratio": 0.5},
+    "LogisticRegressionCV": {"folds": 3, "lambdas": [0.1, 0.01], "l1_ratio": 0.5},
     "Pipeline": {"steps": [c.Standardize(), c.SelectFeatures(2), c.DLDA()]},
 }
 NOT_FITTED = {"GaussianRule"}  # it is given its parameters

@@ -3,24 +3,14 @@
 import argparse
 import json
 import warnings
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import classics as c
 from classics.assessment.comparison import Comparison
-from classics.cli import methods
+from classics.cli import datasets, methods
 from classics.cli.terminal import at_least, progress_bar
-from classics.core.text import sections, suggestion
-
-DATASETS: dict[str, Callable[[], c.Dataset]] = {
-    "leukemia": c.load_leukemia,
-    "leukemia2": partial(c.load_leukemia, classes=2),
-    "nci60": c.load_nci60,
-    "diabetes": c.load_diabetes,
-    "heart": c.load_heart,
-}
+from classics.core.text import sections
 
 
 def register(commands: Any) -> None:
@@ -32,7 +22,7 @@ def register(commands: Any) -> None:
         "over many random splits. Features are selected inside each split.",
     )
     add = parser.add_argument
-    add("data", help=f"one of {', '.join(DATASETS)}")
+    add("data", help="a dataset that `classics data` lists")
     add("--out", type=Path, default="classics-results", metavar="DIR", help="where to save results")
     add("--splits", type=at_least(1), default=150, metavar="N", help="random splits (150)")
     add("--features", type=at_least(1), default=40, metavar="N", help="features to select (40)")
@@ -45,7 +35,7 @@ def register(commands: Any) -> None:
 def run(options: argparse.Namespace) -> None:
     """Compare, print the table, and save the box plots."""
     names = [*methods.chosen_methods(options.methods), methods.BASELINE]
-    data = _load(options.data)
+    data = datasets.load(options.data)
     options.out.mkdir(parents=True, exist_ok=True)
     estimators = methods.build(names, data, options.features)
     with warnings.catch_warnings(record=True, action="always", category=c.FitWarning) as caught:
@@ -67,15 +57,6 @@ def run(options: argparse.Namespace) -> None:
     notes = dict.fromkeys(f"Note: {warning.message}" for warning in caught)
     saved = f"Box plots: {options.out / 'errors.png'}"
     print(sections(f"{data}\n{design}", result.summary(), "\n".join(notes), saved))
-
-
-def _load(name: str) -> c.Dataset:
-    if name == "prostate":
-        raise ValueError("The response of prostate is continuous, but compare needs classes.")
-    if name not in DATASETS:
-        known = ", ".join(DATASETS)
-        raise ValueError(f"There is no dataset {name!r}.{suggestion(name, DATASETS)} Try {known}.")
-    return DATASETS[name]()
 
 
 def _save_box_plots(result: Comparison, title: str, path: Path) -> None:

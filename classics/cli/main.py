@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 import classics
-from classics.cli import compare
+from classics.cli import compare, datasets
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -15,7 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"classics {classics.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for command in (compare,):
+    for command in (compare, datasets):
         command.register(commands)
     options = parser.parse_args(arguments)
     if "run" not in options:
@@ -23,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     try:
         options.run(options)
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, ImportError) as error:
         print(f"classics: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -47,9 +47,10 @@ METHODS: dict[str, Callable[[Recipes], Any]] = {
     "Bagging": lambda r: r.for_trees(c.Bagging(n_estimators=50)),
     "Boosting": lambda r: r.for_trees(c.AdaBoost(c.ClassificationTree(), 50, resample=True)),
     "Forest": lambda r: r.for_trees(c.RandomForest()),
+    "Lasso": lambda r: r.prepared(c.LogisticRegressionCV()),
     BASELINE: lambda r: c.Majority(),
 }
-QUICK = list(METHODS)
+QUICK = [name for name in METHODS if name not in ("Lasso",)]
 
 
 def chosen_methods(words: list[str] | None) -> list[str]:

@@ -128,6 +128,13 @@ def log_loss(truth: Data, probabilities: Data, classes: Data = None) -> float:
     return float(0.0 - log(P[np.arange(len(y)), y]).mean())
 
 
+def rank_statistic(is_positive: Array, scores: Array, weights: Array) -> float:
+    """The chance that a positive case outscores a negative one, a tie counting a half."""
+    distinct, place = np.unique(scores, return_inverse=True)
+    ill, well = (np.bincount(place, weights * (is_positive == b), len(distinct)) for b in (1, 0))
+    return float(ill @ (well.cumsum() - well / 2) / (ill.sum() * well.sum()))
+
+
 def mean_squared_error(truth: Data, prediction: Data) -> float:
     """The mean of (prediction − truth)²."""
     truth = as_numbers(truth, name="truth")

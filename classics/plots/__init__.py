@@ -11,6 +11,7 @@ from classics.plots.ensembles import (
     plot_proximities,
     plot_votes,
 )
+from classics.plots.linear import plot_cv, plot_path
 from classics.plots.regions import (
     plot_boundaries,
     plot_discriminant_plane,
@@ -26,6 +27,7 @@ __all__ = [
     "plot_boundaries",
     "plot_classes",
     "plot_confusion",
+    "plot_cv",
     "plot_densities",
     "plot_discriminant_plane",
     "plot_ellipses",
@@ -35,6 +37,7 @@ __all__ = [
     "plot_oob_error",
     "plot_outliers",
     "plot_pairs",
+    "plot_path",
     "plot_precision_recall",
     "plot_proximities",
     "plot_pruning",

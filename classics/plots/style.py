@@ -69,10 +69,13 @@ def class_legend(ax: Axes, classes: Any, above_figure: bool = False) -> None:
         legend(ax, keys, classes, ncols=1 + len(classes) // 9)
 
 
-def plot_cross_validation(ax: Axes, x: Array, errors: Array, standard_errors: Array) -> None:
+def plot_cross_validation(
+    ax: Axes, x: Array, errors: Array, standard_errors: Array, is_merit: bool = False
+) -> None:
     """Errors ± 1 se of models listed from the simplest up, with the choice of each rule."""
     style: dict[str, Any] = {"fmt": ".-", "color": colour(0), "ecolor": colour(5), "elinewidth": 1}
     ax.errorbar(x, errors, standard_errors, label="cross-validation ± se", **style)
-    for rule, name, dashes in (("min", "minimum", ":"), ("1se", "1-SE rule", "--")):
-        ax.axvline(x[choose(errors, standard_errors, rule)], color=GREY, ls=dashes, label=name)
+    for rule, name, dashes in (("min", "best", ":"), ("1se", "1-SE rule", "--")):
+        chosen = choose(-errors if is_merit else errors, standard_errors, rule)
+        ax.axvline(x[chosen], color=GREY, ls=dashes, label=name)
     ax.legend(fontsize="small")

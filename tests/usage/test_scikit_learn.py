@@ -15,6 +15,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 VARIANTS = [
+    c.LogisticRegression(),
+    c.LinearRegression(0.1),
     c.ClassificationTree(prune=0.01),
     c.Bagging(c.DLDA(), 5, "convex"),
     c.AdaBoost(c.DLDA(), 5, True),
@@ -22,12 +24,15 @@ VARIANTS = [
     c.KNN(3, "precomputed"),
     c.Pipeline([c.Impute(), c.Standardize()]),
 ]
+WEIGHT_CHECKS = ["check_sample_weight_equivalence_on_dense_data"]
 
 
 @pytest.mark.filterwarnings("default::UserWarning")
 @pytest.mark.parametrize("estimator", ESTIMATORS + VARIANTS, ids=name_of)
 def test_check_estimator(estimator, recwarn):
-    results = check_estimator(estimator, on_fail=None, on_skip=None)
+    is_loose = name_of(estimator).endswith("CV") or repr(estimator) == "LogisticRegression()"
+    waived = dict.fromkeys(WEIGHT_CHECKS * is_loose, "it cross-validates, or has no unique fit")
+    results = check_estimator(estimator, expected_failed_checks=waived, on_fail=None, on_skip=None)
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
     assert len(results) > 30
     assert not failed

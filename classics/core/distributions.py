@@ -1,0 +1,47 @@
+"""Tail probabilities of the normal and t distributions."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from classics.core.arrays import Array, log
+from classics.core.checks import warn
+
+
+def normal_cdf(z: Any) -> Array:
+    """P(Z < z) for a standard normal Z."""
+    return np.vectorize(math.erfc)(-np.asarray(z) / math.sqrt(2)) / 2
+
+
+def two_sided_p(t: Array, degrees: Array) -> Array:
+    """P(|T| > |t|) = I_x(ν / 2, 1 / 2) at x = ν / (ν + t²), with I the incomplete beta function."""
+    t_squared = np.minimum(np.abs(t), 1e150) ** 2
+    x, rest = degrees / (degrees + t_squared), t_squared / (degrees + t_squared)
+    a, b = degrees / 2, 0.5
+    # The continued fraction is quick left of the mean; on the right, I_x(a, b) = 1 − I_1−x(b, a).
+    left = x < (a + 1) / (a + b + 2)
+    log_gamma = np.vectorize(math.lgamma)
+    distinct, which = np.unique(a, return_inverse=True)
+    log_beta = (log_gamma(distinct) + math.lgamma(b) - log_gamma(distinct + b))[which]
+    front = np.exp(a * log(x) + b * log(rest) - log_beta)
+    tail = front * _beta_fraction(
+        np.where(left, a, b), np.where(left, b, a), np.where(left, x, rest)
+    )
+    return np.where(np.isinf(t), 0.0, np.where(left, tail, 1 - tail))
+
+
+def _beta_fraction(a: Array, b: Array, x: Array) -> Array:
+    """1 / (a (1 + d_1 / (1 + d_2 / (1 + …)))), evaluated from the front by Lentz's method."""
+    value, upper, lower = np.ones_like(x), np.ones_like(x), np.zeros_like(x)
+    for step in range(1, 2000):
+        m = step // 2
+        top = -(a + m) * (a + b + m) if step % 2 else m * (b - m)
+        d = top * x / ((a + step - 1) * (a + step))
+        upper, lower = 1 + d / upper, 1 / (1 + d * lower)
+        value *= upper * lower
+        if step % 2 and np.abs(upper * lower - 1).max() < 1e-14:
+            break
+    else:
+        warn("The p-values have not converged to full precision.")
+    return 1 / (a * value)

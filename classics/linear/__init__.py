@@ -1,0 +1,1 @@
+"""Linear and logistic regression with an elastic-net penalty. Start with problem.py."""

@@ -1,0 +1,129 @@
+"""The three kinds of response: what each loses at given scores, and that loss's derivatives.
+
+The scores η are (M, n): one row for a number or two classes, and K rows for K > 2 classes.
+The loss is minus the log-likelihood, averaged with weights that sum to 1. In every family
+its derivative by a score is weight × (fitted − observed).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from classics.core.arrays import Array, blocks, indicators
+from classics.core.decision import softmax
+
+
+class Fit(NamedTuple):
+    """The state of a family at some scores."""
+
+    loss: float
+    slope: Array  # (M, n): the derivative of the loss by each score
+    probabilities: Array  # from which the second derivatives follow
+
+
+class Family:
+    """A coefficient belongs to a feature, a row of Z, and to an output, a row of the scores."""
+
+    outputs = 1
+    scale = 1.0  # of the response, to which tolerances are relative
+
+    def __init__(self, y: Array, weights: Array) -> None:
+        self.y, self.weights = y, weights
+
+    def at(self, scores: Array) -> Fit:
+        """The loss and its slope."""
+        raise NotImplementedError
+
+    def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
+        """R, with a row for each coefficient, such that the Hessian is R Rᵀ."""
+        raise NotImplementedError
+
+    def hessian(self, Z: Array, output: Array, fit: Fit) -> Array:
+        """The second derivatives of the loss by the coefficients."""
+        first, *others = blocks(Z.shape[1], len(Z), at_least=max(4 * len(Z), 256))
+        hessian = self._part_of_hessian(Z, output, fit, first)
+        for cases in others:
+            hessian += self._part_of_hessian(Z, output, fit, cases)
+        return hessian
+
+    def _part_of_hessian(self, Z: Array, output: Array, fit: Fit, cases: slice) -> Array:
+        root = self.root(Z, output, fit, cases)
+        return root @ root.T
+
+
+class Gaussian(Family):
+    """A number: the loss is (y − η)² / 2."""
+
+    def __init__(self, y: Array, weights: Array) -> None:
+        super().__init__(y, weights)
+        self.scale = float(np.sqrt(weights @ y**2)) or 1.0
+
+    def at(self, scores: Array) -> Fit:
+        errors = scores - self.y
+        slope = errors * self.weights
+        return Fit(float(slope[0] @ errors[0]) / 2, slope, errors)
+
+    def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
+        return Z[:, cases] * np.sqrt(self.weights[cases])
+
+
+class Binomial(Family):
+    """Two classes: η is the log odds of the second. The loss is log(1 + odds of the wrong one)."""
+
+    def __init__(self, y: Array, weights: Array) -> None:
+        super().__init__(y, weights)
+        self._against = 1.0 - 2 * y  # turns η into the log odds of the wrong class
+        self._signed_weights = self._against * weights
+
+    def at(self, scores: Array) -> Fit:
+        odds = np.exp(np.minimum(self._against * scores, 700.0))
+        wrong = odds / (1 + odds)
+        return Fit(float(np.log1p(odds[0]) @ self.weights), wrong * self._signed_weights, wrong[0])
+
+    def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
+        p = fit.probabilities[cases]
+        return Z[:, cases] * np.sqrt(self.weights[cases] * p * (1 - p))
+
+
+class Multinomial(Family):
+    """K classes with probabilities in proportion to exp η_k. A case's Hessian is diag(p) − p pᵀ."""
+
+    def __init__(self, y: Array, weights: Array) -> None:
+        super().__init__(y, weights)
+        self.outputs = int(y.max()) + 1
+        self._observed = indicators(y, self.outputs)
+
+    def at(self, scores: Array) -> Fit:
+        behind = scores - scores.max(axis=0)
+        odds = np.exp(behind)
+        total = odds.sum(axis=0)
+        losses = np.log(total) - np.einsum("kn,kn->n", behind, self._observed)
+        p = odds / total
+        return Fit(float(losses @ self.weights), (p - self._observed) * self.weights, p)
+
+    def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
+        p = fit.probabilities[:, cases]
+        by_case = (np.eye(len(p))[:, :, None] - p[:, None]) * np.sqrt(p * self.weights[cases])
+        return (Z[:, None, cases] * by_case[output]).reshape(len(Z), -1)
+
+    def _part_of_hessian(self, Z: Array, output: Array, fit: Fit, cases: slice) -> Array:
+        root_p = np.sqrt(fit.probabilities[:, cases])[output]
+        half = Z[:, cases] * np.sqrt(self.weights[cases]) * root_p
+        whole = half * root_p
+        hessian = -(whole @ whole.T)
+        for k in range(self.outputs):
+            same = (output == k).nonzero()[0]
+            hessian[same[:, None], same] += half[same] @ half[same].T
+        return hessian
+
+
+def class_family(y: Array, weights: Array) -> Family:
+    """The family for classes numbered from 0."""
+    return Binomial(y, weights) if y.max() == 1 else Multinomial(y, weights)
+
+
+def class_probabilities(scores: Array) -> Array:
+    """(..., K) from (..., M) scores. With one score, the first class's is 0."""
+    if scores.shape[-1] == 1:
+        scores = np.concatenate([np.zeros_like(scores), scores], axis=-1)
+    return softmax(scores)
