@@ -9,8 +9,10 @@ from types import ModuleType
 from classics.assessment.comparison import compare
 from classics.assessment.curves import auc, precision_recall_curve, roc_curve
 from classics.assessment.estimates import cross_validate, holdout_error, resubstitution_error
+from classics.assessment.tuning import Tuned
 from classics.core.checks import FitWarning
 from classics.core.decision import bayes_decision, bayes_risk, expected_loss
+from classics.core.distributions import normal_cdf
 from classics.core.estimator import clone
 from classics.core.metrics import (
     accuracy,
@@ -38,19 +40,26 @@ from classics.data.loaders import (
     load_nci60,
     load_prostate,
 )
+from classics.discriminant.batch import lda_errors
 from classics.discriminant.diagonal import DLDA, DQDA
 from classics.discriminant.fisher import FisherLDA
 from classics.discriminant.known import GaussianRule
 from classics.discriminant.lda import LDA
+from classics.discriminant.penalized import PenalizedLDA
 from classics.discriminant.qda import QDA
 from classics.ensembles.adaboost import AdaBoost
 from classics.ensembles.bagging import Bagging
+from classics.ensembles.componentwise import ComponentwiseBoosting, ComponentwiseRegression
 from classics.ensembles.forest import RandomForest
 from classics.linear.models import LinearRegression, LogisticRegression
 from classics.linear.path import linear_path, logistic_path
 from classics.linear.validated import LinearRegressionCV, LogisticRegressionCV
 from classics.neighbors.distances import pairwise_distances
 from classics.neighbors.knn import KNN
+from classics.nonlinear.local import LocalRegression
+from classics.nonlinear.network import NeuralNetwork
+from classics.nonlinear.spline import SmoothingSpline
+from classics.nonlinear.svm import SVM
 from classics.preprocessing.imputation import Impute, KNNImpute
 from classics.preprocessing.indicators import Indicators
 from classics.preprocessing.pipeline import Pipeline
@@ -67,10 +76,13 @@ __all__ = [
     "KNN",
     "LDA",
     "QDA",
+    "SVM",
     "AdaBoost",
     "ApplyFunction",
     "Bagging",
     "ClassificationTree",
+    "ComponentwiseBoosting",
+    "ComponentwiseRegression",
     "Dataset",
     "FisherLDA",
     "FitWarning",
@@ -80,14 +92,19 @@ __all__ = [
     "KNNImpute",
     "LinearRegression",
     "LinearRegressionCV",
+    "LocalRegression",
     "LogisticRegression",
     "LogisticRegressionCV",
     "Majority",
+    "NeuralNetwork",
+    "PenalizedLDA",
     "Pipeline",
     "RandomForest",
     "SelectFeatures",
+    "SmoothingSpline",
     "Standardize",
     "Table",
+    "Tuned",
     "accuracy",
     "auc",
     "balanced_error",
@@ -105,6 +122,7 @@ __all__ = [
     "holdout_error",
     "jaccard",
     "kappa",
+    "lda_errors",
     "linear_path",
     "load_diabetes",
     "load_heart",
@@ -114,6 +132,7 @@ __all__ = [
     "log_loss",
     "logistic_path",
     "mean_squared_error",
+    "normal_cdf",
     "pairwise_distances",
     "precision_recall_curve",
     "predictive_values",

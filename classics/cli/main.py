@@ -1,11 +1,11 @@
-"""Parse the command line, run the command, and turn a user's mistake into a message."""
+"""Parse the command line, and run the command."""
 
 import argparse
-import sys
 from collections.abc import Sequence
 
 import classics
-from classics.cli import compare, datasets
+from classics.cli import compare, datasets, explore, simulate
+from classics.cli.terminal import exit_status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -15,18 +15,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"classics {classics.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for command in (compare, datasets):
+    for command in (compare, simulate, explore, datasets):
         command.register(commands)
-    options = parser.parse_args(arguments)
+    options, others = parser.parse_known_args(arguments)
+    if others and "lesson_options" not in options:
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    options.lesson_options = others
     if "run" not in options:
         parser.print_help()
         return 0
-    try:
-        options.run(options)
-    except (ValueError, OSError, ImportError) as error:
-        print(f"classics: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print("\nclassics: interrupted.", file=sys.stderr)
-        return 130
-    return 0
+    return exit_status(lambda: options.run(options))

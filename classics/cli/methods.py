@@ -48,9 +48,11 @@ METHODS: dict[str, Callable[[Recipes], Any]] = {
     "Boosting": lambda r: r.for_trees(c.AdaBoost(c.ClassificationTree(), 50, resample=True)),
     "Forest": lambda r: r.for_trees(c.RandomForest()),
     "Lasso": lambda r: r.prepared(c.LogisticRegressionCV()),
+    "SVM": lambda r: r.prepared(c.SVM()),
+    "Network": lambda r: r.prepared(c.NeuralNetwork()),
     BASELINE: lambda r: c.Majority(),
 }
-QUICK = [name for name in METHODS if name not in ("Lasso",)]
+QUICK = [name for name in METHODS if name not in ("Lasso", "Network")]
 
 
 def chosen_methods(words: list[str] | None) -> list[str]:

@@ -1,8 +1,9 @@
-"""Progress bars and argument types."""
+"""Progress bars, argument types, error messages and windows."""
 
 import argparse
 import sys
 from collections.abc import Callable
+from typing import Any
 
 from classics.core.parallel import Progress
 
@@ -33,3 +34,32 @@ def at_least(minimum: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def exit_status(command: Callable[[], None]) -> int:
+    """Run a command, and turn a user's mistake into a message."""
+    try:
+        command()
+    except (ValueError, OSError, ImportError) as error:
+        print(f"classics: {error}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print("classics: there is not enough memory for this size.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("\nclassics: interrupted.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def window(size: tuple[float, float]) -> Any:
+    """A figure that can be shown on the screen."""
+    from matplotlib import pyplot
+
+    figure = pyplot.figure(figsize=size, layout="constrained")
+    if figure.canvas.required_interactive_framework is None:
+        pyplot.close(figure)
+        raise OSError(
+            "There is no display to open a window on, or Python lacks a toolkit such as tkinter."
+        )
+    return figure

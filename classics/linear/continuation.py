@@ -1,4 +1,4 @@
-"""Following the solution as λ falls: each fit starts from the last two, on few features."""
+"""Following the solution as λ falls: each fit starts where the last ones point."""
 
 import numpy as np
 
@@ -18,7 +18,8 @@ class Continuation:
     def __init__(self, Z: Array, family: Family, l1: Array, l2: Array) -> None:
         self.Z, self.family, self.l1, self.l2 = Z, family, l1, l2
         self.rows, self.b = np.zeros(0, dtype=int), np.zeros(0)
-        self._trend, self.lam = self.b, np.inf  # the change in b for each unit of log λ
+        self.lam = np.inf
+        self._trend = self._bend = self.b  # how b last changed with log λ, and how that changed
         self._per_penalty = ratio(1.0, l1)  # 0 for the rows in the working set
         self._reach = float(np.max(np.sqrt(squared_norms(Z)) * self._per_penalty))
         self._widen(np.flatnonzero((l1 == 0) & (l2 == 0)))
@@ -31,7 +32,7 @@ class Continuation:
     def solve(self, lam: float, tolerance: float) -> Minimum:
         """The minimum at a λ below the last one."""
         fall = np.log(self.lam / lam) if self.lam < np.inf else 0.0
-        b = self.b + self._trend * min(fall, 1.0)
+        b = self.b + (self._trend + self._bend) * min(fall, 1.0)
         b[b * self.b * self._l1 < 0] = 0.0
         while True:
             result = self._newton.minimise(b, lam * self._l1, lam * self._l2, tolerance)
@@ -44,7 +45,8 @@ class Continuation:
                 b, self._largest_pull = self._padded(b), NEAR * lam
             if strongest <= lam:
                 break
-        self._trend = (b - self.b) * (b != 0) / fall if fall > 1e-6 else 0 * b
+        trend = (b - self.b) * (b != 0) / fall if fall > 1e-6 else 0 * b
+        self._trend, self._bend = trend, trend - self._trend
         self.b, self.lam = b, lam
         return result._replace(coefficients=b)
 
@@ -73,7 +75,7 @@ class Continuation:
         self._per_penalty[rows] = 0.0
         self._newton = Newton(self.Z[self.rows], self.family)
         self._l1, self._l2 = (p[self.rows].repeat(self.family.outputs) for p in (self.l1, self.l2))
-        self.b, self._trend = self._padded(self.b), self._padded(self._trend)
+        self.b, self._trend, self._bend = map(self._padded, (self.b, self._trend, self._bend))
 
     def _padded(self, b: Array) -> Array:
         return np.append(b, np.zeros(len(self._l1) - len(b)))

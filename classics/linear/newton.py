@@ -48,12 +48,16 @@ class Newton:
         """From b, until the conditions for a minimum hold to within the tolerance."""
         fit, objective = self._evaluate(b, l1, l2)
         step, before = np.zeros_like(b), np.inf
+        of_loss = step
         for _ in range(MOST_STEPS):
-            gradient = (self.Z @ fit.slope.T).ravel() + l2 * b
+            of_loss, earlier = (self.Z @ fit.slope.T).ravel(), of_loss
+            if self._hessian is not None and step.any():
+                learn_curvature(self._hessian, step, of_loss - earlier)
+            gradient = of_loss + l2 * b
             sign = np.sign(b)
             excess = np.abs(gradient + l1 * sign) - l1 * (b == 0)
             worst = excess.max()
-            if worst <= tolerance:
+            if worst <= tolerance or _is_nearly_there(step, worst, before, tolerance):
                 return Minimum(b, fit, True, step)
             if worst > before / 10:
                 self._hessian = None
@@ -104,6 +108,14 @@ class Newton:
         return partial(_solve_directly, hessian)
 
 
+def learn_curvature(hessian: Array, step: Array, change: Array) -> None:
+    """Correct an old Hessian so that it explains the last change in the gradient (BFGS)."""
+    expected = hessian @ step
+    if min(change @ step, expected @ step) > 1e-8 * (step @ step):
+        hessian += np.outer(change, change / (change @ step))
+        hessian -= np.outer(expected, expected / (expected @ step))
+
+
 def step_within_signs(
     solve: Callable[[Array, Array], Array], gradient: Array, b: Array, sign: Array
 ) -> Array:
@@ -123,6 +135,12 @@ def step_within_signs(
         end[free[pinned]] = 0.0
         free = np.delete(free, pinned)
     return end - b
+
+
+def _is_nearly_there(step: Array, worst: float, before: float, tolerance: float) -> bool:
+    """The next step would be smaller than the last by worst / before. Is it too small to take?"""
+    is_small = worst <= 30 * tolerance and before < np.inf
+    return bool(is_small and np.abs(step).max() * worst / before <= 300 * tolerance)
 
 
 def _worst_zeros(excess: Array, tolerance: float, active: int) -> Array:

@@ -1,6 +1,12 @@
 """Figures. Each function draws on the axes that it is given, or on new ones, and returns them."""
 
-from classics.plots.assessment import plot_confusion, plot_errors, plot_precision_recall, plot_roc
+from classics.plots.assessment import (
+    plot_confusion,
+    plot_errors,
+    plot_precision_recall,
+    plot_roc,
+    plot_tuning,
+)
 from classics.plots.distributions import plot_classes, plot_densities, plot_pairs
 from classics.plots.ensembles import (
     plot_boosting,
@@ -17,11 +23,13 @@ from classics.plots.regions import (
     plot_discriminant_plane,
     plot_ellipses,
     plot_regions,
+    plot_svm,
 )
-from classics.plots.style import PALETTE
+from classics.plots.style import GREY, PALETTE
 from classics.plots.trees import plot_pruning, plot_tree
 
 __all__ = [
+    "GREY",
     "PALETTE",
     "plot_boosting",
     "plot_boundaries",
@@ -43,6 +51,8 @@ __all__ = [
     "plot_pruning",
     "plot_regions",
     "plot_roc",
+    "plot_svm",
     "plot_tree",
+    "plot_tuning",
     "plot_votes",
 ]

@@ -97,3 +97,30 @@ def _draw_curves(ax: Axes, curves: dict[str, Any], joined: str, corner: str) -> 
     ]
     legend(ax, lines, names, loc=corner)
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect=1)
+
+
+def plot_tuning(tuned: Any, ax: Axes | None = None) -> Axes:
+    """The metric ± 1 se against the first argument of the grid, a line for each of the rest."""
+    results = tuned.results_
+    lines: dict[str, list[tuple[int, int]]] = {}
+    first = next(iter(results.settings[0]), "setting")
+    values = list(dict.fromkeys(_text(setting.get(first)) for setting in results.settings))
+    for i, setting in enumerate(results.settings):
+        rest = ", ".join(f"{name} {_text(v)}" for name, v in setting.items() if name != first)
+        lines.setdefault(rest, []).append((values.index(_text(setting.get(first))), i))
+    ax = axes(ax, plain(first), f"cross-validated {plain(results.metric)}")
+    mean, se, keys = results.mean[results.metric], results.se[results.metric], []
+    for k, points in enumerate(lines.values()):
+        place, i = np.transpose(points)
+        x = place + 0.2 * ((k + 0.5) / len(lines) - 0.5)
+        keys.append(ax.errorbar(x, mean[i], se[i], fmt="o-", color=colour(k), elinewidth=0.7)[0])
+        chosen = [results.settings[each] is tuned.best_params_ for each in i]
+        ax.plot(x[chosen], mean[i][chosen], "o", ms=14, mfc="none", color="black")
+    ax.set_xticks(range(len(values)), [plain(value, 14) for value in values])
+    if any(lines):
+        legend(ax, keys, lines)
+    return ax
+
+
+def _text(value: Any) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

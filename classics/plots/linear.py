@@ -49,6 +49,7 @@ def plot_cv(model: Any, ax: Axes | None = None) -> Axes:
     ax.set_xscale("log")
     marked = np.unique(np.linspace(0, len(model.lambdas_) - 1, 7).astype(int))
     top = ax.secondary_xaxis("top", xlabel="features used")
+    top.xaxis.label.set(fontsize="small", color=GREY)
     top.set_xticks(model.lambdas_[marked], model.path_.n_nonzero[marked].astype(str))
     top.minorticks_off()
     return ax

@@ -134,3 +134,26 @@ def _shade(ax: Axes, plane: Table, classify: Any, classes: Array, resolution: in
 
 def _mark_centres(ax: Axes, centres: Array) -> None:
     ax.plot(*centres.T, "+", color="black", markersize=13, markeredgewidth=2)
+
+
+def plot_svm(
+    model: Any, X: Data, y: Data, features: Features = (0, 1), ax: Axes | None = None
+) -> Axes:
+    """An SVM's regions on its learning set, with rings on the support vectors.
+
+    For two classes it adds the boundary and, dashed, the margins.
+    """
+    table = as_table(X)
+    columns = two_columns(features, table.labels)
+    ax = plot_regions(model, table, y, columns, ax)
+    rings = np.asarray(table)[model.support_][:, columns]
+    ax.scatter(rings[:, 0], rings[:, 1], s=80, facecolors="none", edgecolors="black", lw=0.6)
+    if len(model.classes_) == 2:
+        grid = np.meshgrid(np.linspace(*ax.get_xlim(), 100), np.linspace(*ax.get_ylim(), 100))
+        cases = np.tile(np.median(np.asarray(table), axis=0), (100 * 100, 1))
+        cases[:, columns] = np.reshape(grid, (2, -1)).T
+        scores = model.decision_function(Table(cases, table.names)).reshape(100, 100)
+        ax.contour(
+            *grid, scores, [-1, 0, 1], colors="black", linestyles=["--", "-", "--"], linewidths=1
+        )
+    return ax

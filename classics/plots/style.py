@@ -17,6 +17,18 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 GREY = "#777777"
 
 
+SLIDE: dict[Any, Any] = {  # matplotlib's settings for a figure that is read from afar
+    "font.size": 13,
+    "axes.titlesize": 14,
+    "figure.titlesize": 17,
+    "legend.fontsize": 11,
+    "lines.linewidth": 2,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.prop_cycle": f"cycler(color={PALETTE})",
+}
+
+
 def colour(k: int) -> str:
     """The colour of class or curve k."""
     return PALETTE[k % len(PALETTE)]

@@ -26,7 +26,7 @@ def plot_tree(tree: Any, ax: Axes | None = None, most_leaves: int = 12) -> Axes:
     font: dict[str, Any] = {
         "ha": "center",
         "va": "center",
-        "fontsize": float(np.clip(8 * inches, 5, 10)),
+        "fontsize": float(np.clip(8 * inches, 5, 12)),
     }
 
     for node in reversed(nodes):  # children before their parent

@@ -12,7 +12,7 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
 
 from tests.benchmarks.harness import measure  # noqa: E402
 
-GROUPS = ["discriminants", "neighbours", "trees", "linear", "programs"]
+GROUPS = ["discriminants", "neighbours", "trees", "linear", "others", "programs"]
 
 
 def duration(seconds):

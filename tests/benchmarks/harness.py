@@ -7,6 +7,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -127,3 +128,11 @@ def size_of(X):
 
 def error_on(X, y):
     return lambda model: np.mean(model.predict(X) != y)
+
+
+def fit_job(name, ours, theirs, goal, shape, in_r=()):
+    X, y, new, truth = classes_data(*shape)
+    peers = [Peer("scikit-learn", [partial(theirs.fit, X, y)], goal)] if theirs is not None else []
+    data = {"X": X, "y": y, "new": new, "truth": truth}
+    run = partial(ours.fit, X, y)
+    return Job(name, size_of(X), run, [*peers, *in_r], error_on(new, truth), data)

@@ -1,12 +1,10 @@
 """Trees, forests and boosting. The loss is the error on new cases."""
 
-from functools import partial
-
 from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import classics as c
-from tests.benchmarks.harness import Job, Peer, classes_data, error_on, size_of
+from tests.benchmarks.harness import Peer, fit_job
 
 RPART = """library(rpart); d <- data.frame(X, y = factor(y))
 run <- function() rpart(y ~ ., d, control = list(minsplit = 2, minbucket = 1, cp = 0, xval = %d,
@@ -20,14 +18,6 @@ loss <- function(fit) mean(predict(fit, new, num.threads = 1)$predictions != tru
 RANDOM_FOREST = """suppressMessages(library(randomForest))
 run <- function() randomForest(X, factor(y), ntree = %d)
 loss <- function(fit) mean(predict(fit, new) != truth)"""
-
-
-def fit_job(name, ours, theirs, goal, shape, in_r=()):
-    X, y, new, truth = classes_data(*shape)
-    peers = [Peer("scikit-learn", [partial(theirs.fit, X, y)], goal)] if theirs is not None else []
-    data = {"X": X, "y": y, "new": new, "truth": truth}
-    run = partial(ours.fit, X, y)
-    return Job(name, size_of(X), run, [*peers, *in_r], error_on(new, truth), data)
 
 
 def jobs():

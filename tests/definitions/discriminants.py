@@ -65,3 +65,14 @@ def wide_lda_posteriors(X, y, new, priors):
     distances = np.array([[(x - m) @ precision @ (x - m) for m in class_means(X, y)] for x in new])
     joint = priors * np.exp(-(distances - distances.min(axis=1, keepdims=True)) / 2)
     return joint / joint.sum(axis=1, keepdims=True)
+
+
+def scaled_between_covariance(X, y):
+    """Of the class means, with each feature in its pooled standard deviations; and those."""
+    means = np.array([X[y == k].mean(axis=0) for k in y])  # each case's class mean
+    sds = np.sqrt(((X - means) ** 2).sum(axis=0) / (len(y) - len(set(y))))
+    return np.atleast_2d(np.cov((means / sds).T, bias=True)), sds
+
+
+def penalized_criterion(beta, between, lam):
+    return beta @ between @ beta - lam * np.linalg.eigvalsh(between)[-1] * np.abs(beta).sum()

@@ -51,3 +51,12 @@ def boosting_weights(members, X, y):
         weights = history[-1] * np.exp(vote * wrong)
         history.append(weights / weights.sum())
     return history
+
+
+def componentwise_least_squares(X, y, rounds, step, smoother):
+    """The fitted values. `smoother(x)` is the matrix that fits one feature to a response."""
+    fitted, matrices = np.full(len(y), y.mean()), [smoother(x) for x in X.T]
+    for _ in range(rounds):
+        fits = [matrix @ (y - fitted) for matrix in matrices]
+        fitted = fitted + step * min(fits, key=lambda fit: np.sum((y - fitted - fit) ** 2))
+    return fitted

@@ -10,6 +10,7 @@ import classics as c
 from tests.definitions import discriminants as textbook
 from tests.strategies import (
     gaussian_samples,
+    generators,
     invertible,
     other_units,
     random_loss,
@@ -203,3 +204,16 @@ def test_lda_warns_when_the_means_differ_along_a_direction_that_it_drops():
     x, y = np.arange(8.0) % 3, np.arange(8) % 2
     with pytest.warns(c.FitWarning, match="'x0', 'x1' are collinear"):
         c.LDA().fit(np.column_stack([x, x + y]), y)
+
+
+@pytest.mark.filterwarnings("ignore::classics.FitWarning")
+@given(generators, st.integers(1, 14), st.integers(2, 3))
+def test_a_batch_of_datasets_has_the_errors_of_fitting_each_alone(rng, p, K):
+    """With more features than cases too, where leave-one-out has to refit."""
+    X = rng.normal(size=(5, 11, p))
+    y = rng.permuted(
+        np.hstack([np.tile(np.arange(K), (5, 2)), rng.integers(K, size=(5, 11 - 2 * K))]), axis=1
+    )
+    for data, training, held_out in zip(zip(X, y, strict=True), *c.lda_errors(X, y), strict=True):
+        assert training == pytest.approx(c.resubstitution_error(c.LDA(), *data))
+        assert held_out == pytest.approx(c.cross_validate(c.LDA(), *data, "loo").error)

@@ -24,11 +24,7 @@ def for_all(estimators):
 
 
 def fitted(estimator, X, y):
-    return c.clone(estimator).fit(X[:, :1] if getattr(estimator, "_one_feature", False) else X, y)
-
-
-def ask(model, X):
-    return answer(model, X[:, : model.n_features_in_])
+    return c.clone(estimator).fit(X, y)
 
 
 def refuses(estimator, X, y):
@@ -52,7 +48,7 @@ def test_degenerate_data_get_a_finite_answer_or_a_reason(estimator, sample):
     X, y, new, _ = sample
     if not refuses(estimator, X, y):
         model = fitted(estimator, X, y)
-        assert np.isfinite(ask(model, new)).all()
+        assert np.isfinite(answer(model, new)).all()
         assert "nan" not in model.summary().split()
 
 
@@ -65,8 +61,8 @@ def test_row_order_does_not_matter(estimator, sample):
     if not refuses(estimator, X, y):
         order = rng.permutation(len(y))
         assert_allclose(
-            ask(fitted(estimator, X[order], y[order]), new),
-            ask(fitted(estimator, X, y), new),
+            answer(fitted(estimator, X[order], y[order]), new),
+            answer(fitted(estimator, X, y), new),
             rtol=1e-5,
             atol=1e-5,
         )
@@ -81,7 +77,7 @@ def test_class_names_do_not_matter(estimator, sample):
     names = rng.permutation(list("wxyz"))[: sample.K]
     plain, renamed = fitted(estimator, X, y), fitted(estimator, X, names[y])
     assert_array_equal(renamed.classes_, np.sort(names))
-    before, after = ask(plain, new), ask(renamed, new)
+    before, after = answer(plain, new), answer(renamed, new)
     expected = (
         before[:, np.argsort(names)]
         if before.ndim == 2
@@ -97,8 +93,8 @@ def test_units_and_offsets_do_not_matter(estimator, sample):
     """These methods standardise, or use only the order of the values."""
     X, y, new, rng = sample
     convert = other_units(rng, X.shape[1])
-    converted = ask(fitted(estimator, convert(X), y), convert(new))
-    assert_allclose(converted, ask(fitted(estimator, X, y), new), rtol=1e-5, atol=1e-5)
+    converted = answer(fitted(estimator, convert(X), y), convert(new))
+    assert_allclose(converted, answer(fitted(estimator, X, y), new), rtol=1e-5, atol=1e-5)
 
 
 @for_all(CLASSIFIERS)
@@ -109,7 +105,7 @@ def test_the_prediction_is_the_first_class_of_highest_probability_or_score(estim
     X, y, new, _ = sample
     if not refuses(estimator, X, y):
         model = fitted(estimator, X, y)
-        said = ask(model, new)
+        said = answer(model, new)
         assert_array_equal(model.predict(new), said.argmax(axis=1) if said.ndim == 2 else said > 0)
         if hasattr(model, "predict_proba"):
             assert (said >= 0).all()
@@ -125,15 +121,15 @@ def test_a_model_stands_alone_and_leaves_no_trace(estimator, sample):
     mine, labels = X.copy(), y.copy()
     state = pickle.dumps(np.random.get_state())  # noqa: NPY002
     model = fitted(estimator, mine, labels)
-    before = np.array(ask(model, new))
+    before = np.array(answer(model, new))
     assert_array_equal(mine, X)
     assert_array_equal(labels, y)
     assert state == pickle.dumps(np.random.get_state())  # noqa: NPY002
     mine[:], labels[:] = 0, 0
-    assert_array_equal(ask(model, new), before)
-    assert_allclose(ask(pickle.loads(pickle.dumps(model)), new), before, atol=1e-12)
+    assert_array_equal(answer(model, new), before)
+    assert_allclose(answer(pickle.loads(pickle.dumps(model)), new), before, atol=1e-12)
     assert_allclose(
-        ask(fitted(estimator, np.asfortranarray(X), y), new), before, rtol=1e-5, atol=1e-5
+        answer(fitted(estimator, np.asfortranarray(X), y), new), before, rtol=1e-5, atol=1e-5
     )
 
 
@@ -144,7 +140,7 @@ def test_a_prediction_does_not_depend_on_the_other_new_cases(estimator, sample):
     """Nothing is learned at prediction."""
     X, y, new, _ = sample
     model = fitted(estimator, X, y)
-    assert_allclose(ask(model, new[:1]), ask(model, new)[:1], atol=1e-9)
+    assert_allclose(answer(model, new[:1]), answer(model, new)[:1], atol=1e-9)
 
 
 @for_all(ESTIMATORS)
@@ -152,7 +148,7 @@ def test_named_columns_are_found_by_name(estimator, diabetes):
     """Their order at prediction is of no account, and one that is absent is named."""
     X, y = diabetes.X, np.unique(diabetes.y, return_inverse=True)[1]
     model = fitted(estimator, X, y)
-    assert_allclose(answer(model, X[:, ::-1]), ask(model, X), atol=1e-12)
+    assert_allclose(answer(model, X[:, ::-1]), answer(model, X), atol=1e-12)
     with pytest.raises(ValueError, match="'rw'"):
         answer(model, X[:, 1:])
 

@@ -15,6 +15,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 VARIANTS = [
+    c.SVM("linear"),
+    c.SVM("precomputed"),
+    c.ComponentwiseRegression(40, "spline"),
     c.LogisticRegression(),
     c.LinearRegression(0.1),
     c.ClassificationTree(prune=0.01),

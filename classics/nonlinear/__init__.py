@@ -1,0 +1,1 @@
+"""Support vector machines, a neural network, and smoothers."""

@@ -1,0 +1,128 @@
+"""A neural network with one hidden layer: logistic regression on learned logistic features.
+
+    hidden = logistic(a + A x)        scores = b + B hidden
+    minimise   − Σ log P(y_i | x_i) + decay × Σ w²
+
+The sum of squares is over all the weights, biases included, as in R's nnet. The objective
+has many local minima, so the fit depends on its random start.
+
+Definition: tests/definitions/nonlinear.py. Properties: tests/spec/test_network.py.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from classics.core.arrays import Array, Data, Seed, blocks, ratio
+from classics.core.checks import as_classes, check_count, check_number, warn
+from classics.core.models import ProbabilisticClassifier
+from classics.core.splits import generator
+from classics.core.text import matrix_table, sections
+from classics.linear.families import Family, class_family, class_probabilities
+from classics.nonlinear.quasi_newton import minimise
+from classics.preprocessing.scaling import means_and_sds
+
+
+def layers(weights: Array, inputs: int, size: int) -> tuple[Array, Array]:
+    """(size, inputs) and (outputs, 1 + size): each unit's bias, then its incoming weights."""
+    return weights[: size * inputs].reshape(size, inputs), weights[size * inputs :].reshape(
+        -1, 1 + size
+    )
+
+
+def forward(first: Array, second: Array, Z: Array) -> tuple[Array, Array]:
+    """The hidden units, (size, n), and the scores. Z is (1 + p, n), with a first row of ones."""
+    hidden = 0.5 + 0.5 * np.tanh(0.5 * first @ Z)  # the logistic function, without overflow
+    return hidden, second[:, :1] + second[:, 1:] @ hidden
+
+
+def objective(
+    Z: Array, family: Family, size: int, decay: float, weights: Array
+) -> tuple[float, Array]:
+    """The objective, and its gradient by back-propagation: the chain rule, from the top down."""
+    first, second = layers(weights, len(Z), size)
+    hidden, scores = forward(first, second, Z)
+    loss, by_scores, _ = family.at(scores)
+    by_hidden_input = (second[:, 1:].T @ by_scores) * hidden * (1 - hidden)
+
+    gradient = 2 * decay * weights
+    by_first, by_second = layers(gradient, len(Z), size)
+    by_first += by_hidden_input @ Z.T
+    by_second[:, 0] += by_scores.sum(axis=1)
+    by_second[:, 1:] += by_scores @ hidden.T
+    return loss + decay * (weights @ weights), gradient
+
+
+class NeuralNetwork(ProbabilisticClassifier):
+    """`size` hidden units; one output for two classes, and otherwise one for each.
+
+    The features are standardised unless `standardize=False`, since decay treats all weights
+    alike. After `fit`: `weights_` (in nnet's order), `objective_` and `n_iter_`.
+    """
+
+    _means: Array
+    _sds: Array
+
+    def __init__(
+        self,
+        size: int = 4,
+        decay: float = 0.1,
+        standardize: bool = True,
+        max_iter: int = 2000,
+        random_state: Seed = None,
+    ) -> None:
+        self.size = size
+        self.decay = decay
+        self.standardize = standardize
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def _learn(self, X: Array, y: Array) -> None:
+        size, decay = check_count(self.size, "size"), check_number(self.decay, "decay")
+        self._size, p = size, X.shape[1]
+        self._means, self._sds = means_and_sds(X) if self.standardize else (np.zeros(p), np.ones(p))
+        Z, family = self._inputs(X), class_family(y, np.ones(len(y)))
+
+        start = generator(self.random_state).uniform(
+            -0.7, 0.7, size * len(Z) + family.outputs * (1 + size)
+        )
+        start[: size * len(Z)] /= max(np.sqrt(np.vdot(Z, Z) / len(y)) / 2, 1)  # none saturated
+        self.weights_, self.objective_, self.n_iter_ = minimise(
+            partial(objective, Z, family, size, decay),
+            start,
+            check_count(self.max_iter, "max_iter"),
+            1e-4,
+        )
+        if self.n_iter_ == self.max_iter:
+            warn(
+                f"The network stopped short, after {self.max_iter} steps. Raise decay or max_iter."
+            )
+
+    def objective(self, X: Data, y: Data, weights: Data) -> tuple[float, Array]:
+        """The objective and its gradient on some cases of all the classes, at any weights."""
+        Z = self._inputs(self._new_cases(X))
+        classes, codes = as_classes(y, Z.shape[1])
+        if not np.array_equal(classes, self.classes_) or np.shape(weights) != self.weights_.shape:
+            raise ValueError(
+                f"This needs every class of the fit, and {len(self.weights_)} weights."
+            )
+        family = class_family(codes, np.ones(len(codes)))
+        return objective(Z, family, self._size, self.decay, np.asarray(weights, dtype=float))
+
+    def _inputs(self, X: Array) -> Array:
+        return np.vstack([np.ones(len(X)), ratio(X - self._means, self._sds).T])
+
+    def _probabilities(self, X: Array) -> Array:
+        weights = layers(self.weights_, 1 + X.shape[1], self._size)
+        scores = [forward(*weights, self._inputs(X[rows]))[1] for rows in blocks(*X.shape)]
+        return class_probabilities(np.hstack(scores).T)
+
+    def _describe(self) -> str:
+        first, second = layers(self.weights_, 1 + self.n_features_in_, self._size)
+        units = [f"h{j + 1}" for j in range(self._size)]
+        return sections(
+            f"A {self.n_features_in_}-{self._size}-{len(second)} network with {len(self.weights_)} "
+            f"weights, decay = {self.decay:g}; objective {self.objective_:.6g}",
+            matrix_table(first.T.round(3), ["bias", *self.feature_names_], units, 4),
+            matrix_table(second.T.round(3), ["bias", *units], self.classes_[-len(second) :], 4),
+        )

@@ -1,0 +1,125 @@
+"""Cubic splines with a penalty on curvature, in a basis that makes every λ cheap.
+
+    minimise   Σ (y_i − f(x_i))² + λ ∫ f″(x)² dx,     with x rescaled to [0, 1]
+
+In B-splines this is a ridge regression: (BᵀB + λ Ω) c = Bᵀy. One change of basis makes both
+matrices diagonal (Demmler and Reinsch), and then each λ only shrinks each coordinate.
+"""
+
+import numpy as np
+
+from classics.core.arrays import Array, blocks, squared_norms
+
+
+def choose_knots(x: Array, most: int) -> Array:
+    """The distinct values, or so many at their quantiles. Near neighbours count as one."""
+    values = np.unique(x)
+    spread = np.subtract(*np.percentile(values, [75, 25]))
+    values = values[np.diff(values, append=np.inf) > 1e-6 * spread]
+    return values[np.rint(np.linspace(0, len(values) - 1, min(most, len(values)))).astype(int)]
+
+
+def b_splines(x: Array, knots: Array, derivative: int = 0) -> Array:
+    """(n, knots + 2): the cubic B-splines or a derivative, by de Boor's recurrence.
+
+    Each of degree d is a blend of two of degree d − 1. Only d + 1 are not 0 at any x.
+    """
+    t = np.concatenate([knots[:1]] * 3 + [knots] + [knots[-1:]] * 3)
+    first = np.clip(knots.searchsorted(x, side="right") - 1, 0, len(knots) - 2)[:, None]
+    values = np.ones((len(x), 1))
+    for degree in (1, 2, 3):
+        low, high = t[first + np.arange(4 - degree, 4)], t[first + np.arange(4, 4 + degree)]
+        rising = values * (degree if degree > 3 - derivative else x[:, None] - low) / (high - low)
+        falling = -rising if degree > 3 - derivative else values - rising
+        values = np.zeros((len(x), degree + 1))
+        values[:, :-1] = falling
+        values[:, 1:] += rising
+    basis = np.zeros((len(x), len(knots) + 2))
+    np.put_along_axis(basis, first + np.arange(4), values, axis=1)
+    return basis
+
+
+def natural_basis(x: Array, knots: Array) -> Array:
+    """The B-splines, carried on as straight lines beyond the outer knots."""
+    inside = np.clip(x, knots[0], knots[-1])
+    basis, out = b_splines(inside, knots), (x != inside).nonzero()[0]
+    if len(out):
+        basis[out] += (x - inside)[out, None] * b_splines(inside[out], knots, derivative=1)
+    return basis
+
+
+def curvature_root(knots: Array) -> Array:
+    """R with RᵀR = Ω. Between knots f″ is linear, so two Gauss points integrate f″² exactly."""
+    widths = np.diff(knots)
+    points = knots[:-1] + widths * (0.5 + np.array([[-0.5], [0.5]]) / np.sqrt(3))
+    return b_splines(points.ravel(), knots, derivative=2) * np.sqrt(np.tile(widths, 2) / 2)[:, None]
+
+
+class SplineBasis:
+    """Functions that are orthonormal over the cases, each with its `roughness`, ∫ f″².
+
+    With several features they are sums of one spline in each.
+    """
+
+    def __init__(self, X: Array, most_knots: int) -> None:
+        self._low, self._range = X.min(axis=0), np.ptp(X, axis=0)
+        self._varying = np.flatnonzero(self._range)
+        self._knots = [choose_knots(x, most_knots) for x in self._rescaled(X)]
+        size = 1 + sum(len(knots) + 2 for knots in self._knots)
+
+        gram = np.zeros((size, size))
+        for rows in blocks(len(X), size, at_least=size):
+            B = self._b_splines(X[rows])
+            gram += B.T @ B
+        squares, axes = np.linalg.eigh(gram)
+        fit_root = (axes * np.sqrt(np.where(squares > 1e-14 * squares[-1], squares, 0))).T
+        rough_root, start = np.zeros((2 * size, size)), 1
+        for knots in self._knots:
+            root = curvature_root(knots)
+            rough_root[2 * start : 2 * start + len(root), start : start + root.shape[1]] = root
+            start += root.shape[1]
+
+        # Whiten the sum of the two matrices. Then the axes of one are axes of the other.
+        balance = np.sqrt(len(X) / size**4)
+        both, lengths, back = np.linalg.svd(np.vstack([fit_root, balance * rough_root]), False)
+        rank = np.count_nonzero(lengths > 1e-13 * lengths[0])
+        _, bends, turn = np.linalg.svd(both[size:, :rank], full_matrices=False)
+        norms = np.sqrt(squared_norms(turn @ both[:size, :rank].T))
+        seen = norms > 1e-6  # the others vanish at every case
+        self._to_basis = (back[:rank].T / lengths[:rank]) @ turn[seen].T / norms[seen]
+        self.roughness = (np.where(bends > 1e-9, bends, 0)[seen] / norms[seen] / balance) ** 2
+
+    def __call__(self, X: Array) -> Array:
+        """(n, functions)"""
+        return self._b_splines(X) @ self._to_basis
+
+    def evaluate(self, X: Array, coordinates: Array) -> Array:
+        """The function with these coordinates, at any cases."""
+        c = self._to_basis @ coordinates
+        return np.concatenate([self._b_splines(X[rows]) @ c for rows in blocks(len(X), len(c))])
+
+    def shrinkage(self, lam: Array | float) -> Array:
+        """(..., functions): the share of each coordinate that is kept. Their sum is the df."""
+        return 1 / (1 + np.multiply.outer(lam, self.roughness))
+
+    def lambda_range(self) -> tuple[float, float]:
+        """From a λ that leaves straight lines down to one that nearly interpolates."""
+        rough = self.roughness[self.roughness > 0]
+        return (1e4 / rough.min(), 1e-2 / rough.max()) if len(rough) else (1.0, 1.0)
+
+    def lambda_for(self, df: float) -> float:
+        """The λ with these degrees of freedom, or the nearest possible, by narrowing a grid."""
+        high, low = self.lambda_range()
+        grid = np.geomspace(high * 1e6, low * 1e-6, 65)
+        for _ in range(6):
+            step = np.clip(self.shrinkage(grid).sum(axis=1).searchsorted(df), 1, 64)
+            grid = grid[step - 1] * (grid[step] / grid[step - 1]) ** (np.arange(65) / 64)
+        return float(grid[32])
+
+    def _rescaled(self, X: Array) -> Array:
+        return ((X - self._low)[:, self._varying] / self._range[self._varying]).T
+
+    def _b_splines(self, X: Array) -> Array:
+        return np.hstack(
+            [np.ones((len(X), 1)), *map(natural_basis, self._rescaled(X), self._knots)]
+        )

@@ -1,0 +1,1 @@
+"""Lessons, one a script. `classics simulate` lists and runs them."""

@@ -1,0 +1,1 @@
+"""What each simulation claims, checked on several seeds."""

@@ -1,0 +1,89 @@
+"""The support vector machine."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+import classics as c
+from classics.nonlinear import kernels, smo
+from tests.definitions.nonlinear import KERNELS, kernel_matrix, svm_dual, svm_primal
+from tests.strategies import any_samples, gaussian_samples, wide_samples
+
+names = st.sampled_from(list(KERNELS))
+two_classes = st.one_of(any_samples(classes=(2, 2)), wide_samples((2, 2)))
+
+
+@given(two_classes, names, st.sampled_from([0.01, 1, 100]))
+def test_the_primal_and_dual_objectives_meet(sample, name, cost):
+    """No feasible dual value exceeds any primal one, so equality proves both optimal."""
+    X, y, new, _ = sample
+    X, new = X - X.mean(axis=0), new - X.mean(axis=0)
+    model = c.SVM(name, cost, 0.3, standardize=False, coef0=1).fit(X, y)
+    K, signs, beta = kernel_matrix(name, X, X, 0.3), 2 * y - 1, np.zeros(len(y))
+    beta[model.support_] = model.dual_coef_[0]
+    assert beta.sum() == pytest.approx(0, abs=1e-9 * cost)
+    assert ((signs * beta >= 0) & (signs * beta <= cost)).all()
+    assert model.objective_[0] == pytest.approx(svm_dual(K, signs, beta))
+    primal = svm_primal(K, signs, cost, beta, model.intercept_[0])
+    assert primal == pytest.approx(model.objective_[0], abs=1e-7 * cost * len(y))
+    expected = kernel_matrix(name, new, X, 0.3) @ beta + model.intercept_
+    assert_allclose(model.decision_function(new), expected, atol=1e-7)
+
+
+@given(gaussian_samples(classes=(2, 2)))
+def test_only_the_support_vectors_matter(sample):
+    """The others lie beyond the margin, where the hinge is flat."""
+    X, y, new, _ = sample
+    model = c.SVM(standardize=False).fit(X, y)
+    again = c.SVM(standardize=False).fit(X[model.support_], y[model.support_])
+    assert_allclose(again.dual_coef_, model.dual_coef_, atol=1e-3)
+    assert_allclose(
+        np.diff(again.decision_function(new)), np.diff(model.decision_function(new)), atol=1e-5
+    )
+    margins = (2 * y - 1) * model.decision_function(X)
+    assert (margins[model.support_] < 1 + 1e-6).all()
+    assert (np.delete(margins, model.support_) > 1 - 1e-6).all()
+
+
+@given(gaussian_samples(classes=(3, 4)))
+def test_with_more_classes_a_machine_for_each_pair_votes(sample):
+    """A linear machine is a hyperplane in the data's own units."""
+    X, y, new, _ = sample
+    model, votes = c.SVM("linear").fit(X, y), np.zeros((len(new), sample.K))
+    scale = c.Standardize().fit(X).transform
+    for pair in model.pairs_:
+        alone = c.SVM("linear", standardize=False).fit(
+            scale(X)[np.isin(y, pair)], y[np.isin(y, pair)]
+        )
+        votes[np.arange(len(new)), alone.predict(scale(new))] += 1
+    assert_array_equal(model.decision_function(new), votes)
+    assert_allclose(model.pairwise_scores(new), new @ model.coef_.T + model.intercept_, atol=1e-8)
+
+
+@given(gaussian_samples(), names)
+def test_a_precomputed_kernel_gives_the_same_machine_also_in_cross_validation(sample, name):
+    """The cases enter only through the kernel."""
+    X, y, new, _ = sample
+    direct, given = c.SVM(name, 1, 0.2, False, coef0=1), c.SVM("precomputed")
+    K = kernel_matrix(name, X, X, 0.2)
+    scores = given.fit(K, y).pairwise_scores(kernel_matrix(name, new, X, 0.2))
+    assert_allclose(scores, direct.fit(X, y).pairwise_scores(new), atol=1e-4)
+    said = [
+        c.cross_validate(m, Z, y, 3, random_state=0).predictions
+        for m, Z in ((direct, X), (given, K))
+    ]
+    assert_array_equal(*said)
+
+
+def test_bounded_memory_changes_nothing_and_stopping_short_warns(diabetes, monkeypatch):
+    """Rows that fall out of the cache are computed again."""
+    X, y = diabetes.X, diabetes.y
+    expected = c.SVM().fit(X, y).pairwise_scores(X)
+    monkeypatch.setattr(kernels, "KEPT", 300)
+    monkeypatch.setattr(smo, "MOST_FREE", 0)
+    assert_allclose(c.SVM().fit(X, y).pairwise_scores(X), expected, atol=1e-6)
+    monkeypatch.setattr(smo, "MOST_ROUNDS", 1)
+    with pytest.warns(c.FitWarning, match="stopped short"):
+        c.SVM().fit(X, y)
