@@ -9,6 +9,8 @@ from types import ModuleType
 from classics.assessment.comparison import compare
 from classics.assessment.curves import auc, precision_recall_curve, roc_curve
 from classics.assessment.estimates import cross_validate, holdout_error, resubstitution_error
+from classics.assessment.nesting import nested_choice, permutation_test
+from classics.assessment.replicates import with_duplicates
 from classics.assessment.tuning import Tuned
 from classics.core.checks import FitWarning
 from classics.core.decision import bayes_decision, bayes_risk, expected_loss
@@ -30,6 +32,7 @@ from classics.core.metrics import (
     specificity,
 )
 from classics.core.models import Majority
+from classics.core.parallel import process_pool
 from classics.core.table import Table
 from classics.data.dataset import Dataset
 from classics.data.downloads import fetch_embryo, fetch_lymphoma, fetch_microbiome
@@ -40,6 +43,7 @@ from classics.data.loaders import (
     load_nci60,
     load_prostate,
 )
+from classics.data.reader import read_table
 from classics.discriminant.batch import lda_errors
 from classics.discriminant.diagonal import DLDA, DQDA
 from classics.discriminant.fisher import FisherLDA
@@ -132,17 +136,22 @@ __all__ = [
     "log_loss",
     "logistic_path",
     "mean_squared_error",
+    "nested_choice",
     "normal_cdf",
     "pairwise_distances",
+    "permutation_test",
     "precision_recall_curve",
     "predictive_values",
+    "process_pool",
     "r_squared",
+    "read_table",
     "resubstitution_error",
     "risk",
     "roc_curve",
     "sensitivity",
     "specificity",
     "t_tests",
+    "with_duplicates",
 ]
 
 

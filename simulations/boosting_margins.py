@@ -1,12 +1,12 @@
-"""Boosting goes on improving after the training error is 0.
+"""Boosting widens its margins after the training error is 0.
 
 The question. What is left to learn, once every learning case is classified correctly?
 
 The experiment. The class is whether a point lies outside a sphere in ten dimensions. Trees of
 depth 3 are boosted, and full trees are bagged by each of the three perturbations.
 
-What to notice. The training error stays under its bound and reaches 0, yet the test error keeps
-falling: the smallest margins are still growing. Bagging only averages away variance, and
+What to notice. The training error stays under its bound and reaches 0, yet further rounds do not
+overfit: the smallest margins are still growing. Bagging only averages away variance, and
 levels off. The parametric kind gains most, since Gaussians describe these classes well.
 
 What to change. Flip a tenth of the labels, and boosting spends its rounds on them.

@@ -6,7 +6,8 @@ The experiment. A lasso logistic regression is cross-validated on the abundances
 asinh. It is compared with three SVMs on held-out samples, with λ chosen inside each fold. These
 data are a close relative of the published table, so the numbers differ a little.
 
-What to notice. The taxa are ranked on the standardised scale: by raw coefficients, the rarest would
+What to notice. The fit looks excellent on its training set, and is only modest on held-out
+samples. The taxa are ranked on the standardised scale: by raw coefficients, the rarest would
 lead. Nested taxa with equal columns share one coefficient. Near half of this sample has
 cancer. Among people who are screened, well under one in a hundred do, and then nearly every
 positive call is false.

@@ -12,12 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from classics.assessment.holdout import HeldOut, Problem, Split, as_problem, hold_out
+from classics.assessment.holdout import HeldOut, Problem, Split, Trial, as_problem, random_splits
 from classics.core.arrays import Array, Data, Seed
-from classics.core.checks import check_count
 from classics.core.metrics import ConfusionTable, confusion_table
 from classics.core.parallel import Executor, Progress, run_tasks
-from classics.core.splits import generator, random_test_set, seeds
 from classics.core.text import sections, text_table
 
 
@@ -114,14 +112,9 @@ def compare(
 
     Properties: tests/spec/test_resampling.py.
     """
-    if not isinstance(estimators, Mapping) or not estimators:
-        raise ValueError("estimators must map names to estimators, as in {'LDA': LDA()}.")
-    problem, rng = as_problem(list(estimators.values()), X, y), generator(random_state)
-    splits = [
-        Split(random_test_set(problem.strata, test_fraction, rng, groups), seeds(rng, 1)[0])
-        for _ in range(check_count(n_splits, "n_splits"))
-    ]
-    outcomes = run_tasks(partial(try_all, dict(estimators), problem), splits, executor, progress)
+    problem = as_problem(list(by_name(estimators).values()), X, y)
+    splits = random_splits(problem, n_splits, test_fraction, groups, random_state)
+    outcomes = run_tasks(partial(_attempt, dict(estimators), problem), splits, executor, progress)
 
     results: dict[str, Any] = {name: [each[name] for each in outcomes] for name in estimators}
     failures = {}
@@ -132,12 +125,14 @@ def compare(
     return Comparison(problem, np.array([split.test for split in splits]), results, failures)
 
 
-def try_all(estimators: dict[Any, Any], problem: Problem, split: Split) -> dict[Any, HeldOut | str]:
-    """Each estimator's predictions on one split, or the reason that it gave for refusing."""
-    outcomes: dict[Any, HeldOut | str] = {}
-    for name, estimator in estimators.items():
-        try:
-            outcomes[name] = hold_out(estimator, problem, split)
-        except ValueError as error:
-            outcomes[name] = str(error)
-    return outcomes
+def by_name(estimators: Any) -> Mapping[str, Any]:
+    """The checked mapping."""
+    if not isinstance(estimators, Mapping) or not estimators:
+        raise ValueError("estimators must map names to estimators, as in {'LDA': LDA()}.")
+    return estimators
+
+
+def _attempt(
+    estimators: dict[str, Any], problem: Problem, split: Split
+) -> dict[str, HeldOut | str]:
+    return Trial(problem, split).attempt(estimators)

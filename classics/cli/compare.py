@@ -2,14 +2,20 @@
 
 import argparse
 import json
-import warnings
+import shlex
+import textwrap
 from pathlib import Path
 from typing import Any
 
 import classics as c
-from classics.assessment.comparison import Comparison
-from classics.cli import datasets, methods
+from classics.cli import methods
+from classics.cli.files import check_not_inputs, save
+from classics.cli.options import add_shared, executor, input_files, load, what_was_read
+from classics.cli.report import FILES, report_files
+from classics.cli.study import Study, ranked
 from classics.cli.terminal import at_least, progress_bar
+from classics.core.arrays import Array
+from classics.core.checks import collected_warnings
 from classics.core.text import sections
 
 
@@ -17,51 +23,87 @@ def register(commands: Any) -> None:
     """Add the command and its options."""
     parser = commands.add_parser(
         "compare",
-        help="compare the methods on a dataset",
+        help="compare the methods on a dataset or on your own table",
         description="Fit each method to two thirds of the samples and test it on the rest, "
-        "over many random splits. Features are selected inside each split.",
+        "over many random splits. All preparation and selection happen inside each split.",
     )
     add = parser.add_argument
-    add("data", help="a dataset that `classics data` lists")
+    add("data", help="a file, or a dataset that `classics data` lists")
     add("--out", type=Path, default="classics-results", metavar="DIR", help="where to save results")
-    add("--splits", type=at_least(1), default=150, metavar="N", help="random splits (150)")
-    add("--features", type=at_least(1), default=40, metavar="N", help="features to select (40)")
     add("--methods", nargs="+", metavar="NAME", help=f"'all', or of {', '.join(methods.METHODS)}")
-    add("--seed", type=at_least(0), default=0, metavar="N", help="seed of all that is random (0)")
+    add(
+        "--nested",
+        type=at_least(0),
+        default=20,
+        metavar="N",
+        help="splits on which to nest the choice of method (20)",
+    )
+    add(
+        "--permutations",
+        type=at_least(0),
+        default=0,
+        metavar="N",
+        help="shuffles of the labels to test against",
+    )
     add("--json", action="store_true", help="print only JSON")
+    add_shared(parser, splits=150)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
-    """Compare, print the table, and save the box plots."""
-    names = [*methods.chosen_methods(options.methods), methods.BASELINE]
-    data = datasets.load(options.data)
+    """Say what was read, compare, print the finding, and save the report."""
+    names, inputs = methods.chosen_methods(options.methods), input_files(options, options.data)
+    check_not_inputs([options.out / name for name in FILES], inputs)
+    data = load(options.data, options)
     options.out.mkdir(parents=True, exist_ok=True)
-    estimators = methods.build(names, data, options.features)
-    with warnings.catch_warnings(record=True, action="always", category=c.FitWarning) as caught:
-        result = c.compare(
-            estimators,
-            data.X,
-            data.y,
-            options.splits,
-            random_state=options.seed,
-            progress=progress_bar("splits"),
-        )
-    _save_box_plots(result, data.name, options.out / "errors.png")
+    groups = c.with_duplicates(data.X, data.groups)
+    notes = what_was_read(data, groups)
+    design = (
+        f"{options.splits} random 2:1 splits, with up to {options.features} features selected in "
+        "each learning set."
+    )
+    if not options.json:
+        print(*notes, design, "", sep="\n", flush=True)
+
+    study = _study(data, groups, [*names, methods.BASELINE], notes, options)
+    has_seed = any(word.startswith("--seed") for word in options.words)
+    command = shlex.join(
+        ["classics", *options.words, *([] if has_seed else ["--seed", str(options.seed)])]
+    )
+    save(
+        {
+            options.out / name: content
+            for name, content in report_files(study, design, command).items()
+        },
+        inputs,
+    )
     if options.json:
-        errors = {name: {"error": result[name].mean()} for name in result}
-        print(json.dumps({"methods": errors, "failed": result.failures}))
-        return
-    kept = min(options.features, data.X.shape[1])
-    design = f"{options.splits} random 2:1 splits; {kept} features selected in each learning set"
-    notes = dict.fromkeys(f"Note: {warning.message}" for warning in caught)
-    saved = f"Box plots: {options.out / 'errors.png'}"
-    print(sections(f"{data}\n{design}", result.summary(), "\n".join(notes), saved))
+        print(json.dumps(study.as_json()))
+    else:
+        finding = textwrap.fill(" ".join(study.finding()), 100)
+        saved = f"The report is {options.out / 'report.html'}"
+        print(sections(study.result.summary(), "\n".join(study.cautions), finding, saved))
 
 
-def _save_box_plots(result: Comparison, title: str, path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure((7, 1.4 + 0.4 * len(result)), layout="constrained")
-    c.plots.plot_errors(result, figure.subplots()).set_title(title)
-    figure.savefig(path, dpi=120)
+def _study(
+    data: c.Dataset, groups: Array, names: list[str], notes: list[str], options: argparse.Namespace
+) -> Study:
+    estimators, nested, test = methods.build(names, data, options.features), None, None
+    with executor(options) as pool, collected_warnings() as messages:
+        shared = {"groups": groups, "random_state": options.seed, "executor": pool}
+        result = c.compare(
+            estimators, data.X, data.y, options.splits, progress=progress_bar("splits"), **shared
+        )
+        rivals = {name: estimators[name] for name in names if name in ranked(result)}
+        shared["n_splits"] = min(options.nested or 20, options.splits)
+        if options.nested and len(rivals) > 1:
+            nested = c.nested_choice(
+                rivals, data.X, data.y, progress=progress_bar("nesting"), **shared
+            )
+        if options.permutations:
+            progress = progress_bar("shuffles")
+            test = c.permutation_test(
+                rivals, data.X, data.y, options.permutations, progress=progress, **shared
+            )
+    first_of_each = {message.partition(":")[0]: message for message in reversed(messages)}
+    return Study(data, result, nested, test, notes, sorted(first_of_each.values()))

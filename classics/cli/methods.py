@@ -14,19 +14,22 @@ BASELINE = "Majority"
 class Recipes:
     """Builds each method for one dataset, with all its preparation inside a pipeline."""
 
-    def __init__(self, data: c.Dataset, features: int) -> None:
+    def __init__(self, data: c.Dataset, features: int, may_be_incomplete: bool = False) -> None:
         self.data, self.features = data, features
-        self.is_incomplete = bool(data.X.levels) or bool(np.isnan(data.X).any())
+        # The pipelines share these step objects, and so on each split they share their work.
+        is_incomplete = may_be_incomplete or bool(data.X.levels) or bool(np.isnan(data.X).any())
+        self.coding = [c.Indicators()] if data.X.levels else []
+        self.steps = [*([c.Impute()] if is_incomplete else []), c.SelectFeatures(features)]
 
     def prepared(self, *steps: Any, drop_first: bool = False) -> c.Pipeline:
         """The steps, after the coding, imputation and selection that they need."""
-        coding = [c.Indicators(drop_first=drop_first)] if self.data.X.levels else []
-        filling = [c.Impute()] if self.is_incomplete else []
-        return c.Pipeline([*coding, *filling, c.SelectFeatures(self.features), *steps])
+        coding = [c.Indicators(drop_first=True)] if self.coding and drop_first else self.coding
+        return c.Pipeline([*coding, *self.steps, *steps])
 
-    def for_trees(self, model: Any) -> Any:
-        """Trees take categories and missing values as they are, unless there must be selection."""
-        return self.prepared(model) if self.data.X.shape[1] > self.features else model
+    def cart(self) -> Any:
+        """It takes categories and missing values as they are, unless there must be selection."""
+        tree = c.ClassificationTree(prune="min")
+        return self.prepared(tree) if self.data.X.shape[1] > self.features else tree
 
     def knn(self) -> c.Pipeline:
         """Correlation between expression profiles, which needs three genes to mean anything."""
@@ -43,10 +46,10 @@ METHODS: dict[str, Callable[[Recipes], Any]] = {
     "DLDA": lambda r: r.prepared(c.DLDA(priors="equal")),
     "DQDA": lambda r: r.prepared(c.DQDA(priors="equal")),
     "kNN": Recipes.knn,
-    "CART": lambda r: r.for_trees(c.ClassificationTree(prune="min")),
-    "Bagging": lambda r: r.for_trees(c.Bagging(n_estimators=50)),
-    "Boosting": lambda r: r.for_trees(c.AdaBoost(c.ClassificationTree(), 50, resample=True)),
-    "Forest": lambda r: r.for_trees(c.RandomForest()),
+    "CART": Recipes.cart,
+    "Bagging": lambda r: r.prepared(c.Bagging(n_estimators=50)),
+    "Boosting": lambda r: r.prepared(c.AdaBoost(c.ClassificationTree(), 50, resample=True)),
+    "Forest": lambda r: r.prepared(c.RandomForest()),
     "Lasso": lambda r: r.prepared(c.LogisticRegressionCV()),
     "SVM": lambda r: r.prepared(c.SVM()),
     "Network": lambda r: r.prepared(c.NeuralNetwork()),

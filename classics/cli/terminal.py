@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
 from typing import Any
 
 from classics.core.parallel import Progress
@@ -42,6 +43,12 @@ def exit_status(command: Callable[[], None]) -> int:
         command()
     except (ValueError, OSError, ImportError) as error:
         print(f"classics: {error}", file=sys.stderr)
+        return 1
+    except BrokenExecutor:
+        print(
+            "classics: a worker died, perhaps for lack of memory. Use fewer --jobs.",
+            file=sys.stderr,
+        )
         return 1
     except MemoryError:
         print("classics: there is not enough memory for this size.", file=sys.stderr)

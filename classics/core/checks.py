@@ -2,7 +2,9 @@
 
 import math
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,6 +15,7 @@ from classics.core.features import LARGEST, is_missing
 from classics.core.text import listing, quoted
 
 LARGEST_RESULT = 8e9
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 class FitWarning(UserWarning):
@@ -24,8 +27,22 @@ class DataConversionWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    """Issue a FitWarning."""
-    warnings.warn(message, FitWarning, stacklevel=2)
+    """Issue a FitWarning, unless they are being collected."""
+    if (collected := _collected.get()) is None:
+        warnings.warn(message, FitWarning, stacklevel=2)
+    else:
+        collected.append(message)
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """Hold back this thread's FitWarnings, so that a worker can return them with its result."""
+    messages: list[str] = []
+    token = _collected.set(messages)
+    try:
+        yield messages
+    finally:
+        _collected.reset(token)
 
 
 def as_vector(values: Data, n: int | None = None, name: str = "y") -> Array:

@@ -1,16 +1,27 @@
 """Repeated work, here or on a `concurrent.futures` executor, with the same result."""
 
-from collections.abc import Callable, Sequence
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 from classics.core.arrays import blocks
+from classics.core.checks import check_count, collected_warnings, warn
 
-Executor: TypeAlias = Any  # None, or anything with concurrent.futures' `submit`
+Executor: TypeAlias = Any  # None, a concurrent.futures executor, or a Dask client
 Progress: TypeAlias = Callable[[int, int], None] | None  # called with (done, total)
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 CHUNKS = 32
+THREAD_SETTINGS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 def run_tasks(
@@ -32,11 +43,19 @@ def run_tasks(
             report(len(results), len(tasks))
         return results
 
+    shared, options = work, {}
+    if hasattr(executor, "scatter"):
+        # A Dask client. The result of a task goes once to each worker, and is remade if lost.
+        options = {"pure": False}
+        shared = executor.submit(partial(_itself, work), **options)
     chunks = blocks(len(tasks), 1, budget=-(-len(tasks) // CHUNKS))
-    futures = [executor.submit(_run_chunk, work, tasks[chunk]) for chunk in chunks]
+    futures = [executor.submit(partial(_run_chunk, tasks[c]), shared, **options) for c in chunks]
     try:
         for future in futures:
-            results += future.result()
+            done, messages = future.result()
+            results += done
+            for message in messages:
+                warn(message)
             report(len(results), len(tasks))
     finally:
         for future in futures:
@@ -44,5 +63,39 @@ def run_tasks(
     return results
 
 
-def _run_chunk(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
-    return [work(task) for task in tasks]
+@contextmanager
+def process_pool(jobs: int) -> Iterator[Executor]:
+    """An executor of so many processes, each with one thread for its linear algebra.
+
+    The processes start afresh, so a script must use it under `if __name__ == "__main__":`.
+    """
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    before = {name: os.environ.get(name) for name in THREAD_SETTINGS}
+    pool = ProcessPoolExecutor(check_count(jobs, "jobs"), get_context("spawn"), _stop_on_interrupt)
+    os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
+
+
+def _stop_on_interrupt() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # at once, and without a traceback
+
+
+def _itself(work: Result) -> Result:
+    return work
+
+
+def _run_chunk(
+    tasks: Sequence[Task], work: Callable[[Task], Result]
+) -> tuple[list[Result], list[str]]:
+    with collected_warnings() as messages:
+        return [work(task) for task in tasks], messages

@@ -18,6 +18,8 @@ class Dataset:
     y: Array
     name: str
     is_expression: bool = False  # whether all features are genes on one scale
+    groups: Array | None = None  # samples that share a value must not be split
+    notes: tuple[str, ...] = ()  # what reading the file set aside
 
     @property
     def feature_names(self) -> list[str]:
@@ -32,11 +34,15 @@ class Dataset:
 
     def subset(self, rows: Any = slice(None), features: Any = slice(None)) -> Self:
         """Some of the samples, by mask or position, and some of the features, also by name."""
-        return replace(self, X=self.X[rows][:, features], y=self.y[rows])
+        groups = None if self.groups is None else self.groups[rows]
+        y = self.y[rows] if len(self.y) else self.y
+        return replace(self, X=self.X[rows][:, features], y=y, groups=groups)
 
     def __repr__(self) -> str:
         n, p = self.X.shape
         head = f"{self.name}: {n:,} samples × {p:,} features"
+        if len(self.y) == 0:
+            return head
         if self.y.dtype.kind == "f":
             return f"{head}; a continuous response"
         classes, y = encode(self.y)

@@ -37,17 +37,17 @@ class Euclidean:
 
 
 class Correlation(Euclidean):
-    """1 − r. For rows that are centred and of unit length, |x − y|² = 2 (1 − r)."""
+    """1 − r. For rows that are centred and of unit length, |x − y|² = 2 (1 − r).
+
+    A constant row has no profile. It gets an axis to itself, and so r = 0 with any that has one.
+    """
 
     def prepare(self, X: Array) -> Array:
-        centred = X - X.mean(axis=1, keepdims=True)
-        constant = np.ptp(X, axis=1) <= 4 * EPSILON * np.abs(X[:, 0])
-        if constant.any():
-            raise ValueError(
-                f"Row {constant.argmax()} is the same in all its {X.shape[1]} feature(s), so it "
-                "has no correlation with other rows. Use another metric."
-            )
-        return centred / np.sqrt(squared_norms(centred))[:, None]
+        if X.shape[1] == 1:
+            raise ValueError("A row of 1 feature(s) has no correlation. Use another metric.")
+        constant = np.ptp(X, axis=1, keepdims=True) <= 4 * EPSILON * np.abs(X[:, :1])
+        profiles = np.hstack([(X - X.mean(axis=1, keepdims=True)) * ~constant, constant])
+        return profiles / np.sqrt(squared_norms(profiles))[:, None]
 
     def exact(self, differences: Array) -> Array:
         measure = squared_norms(differences)

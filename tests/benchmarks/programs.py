@@ -52,6 +52,8 @@ def jobs():
             "compare",
             "leukemia",
             "--json",
+            "--nested",
+            "0",
             "--out",
             out,
             "--methods",

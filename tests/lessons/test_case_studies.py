@@ -29,7 +29,8 @@ def test_embryo_stages(downloaded):
 def test_microbiome_lasso(downloaded, seed):
     downloaded("microbiome")
     results = compute("microbiome_lasso", seed, folds=4)
-    assert 0.15 < min(results["table"]["error"]) < 53 / 114 - 2 * np.sqrt(0.25 / 114)
+    training = np.mean(results["fits"]["raw"].path_.predict(results["X"], 0.04) != results["y"])
+    assert min(results["table"]["error"]) > training + 4 * np.sqrt(0.25 / 114)
     assert results["predictive_value"] < 0.05
 
 

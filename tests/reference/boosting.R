@@ -15,8 +15,9 @@ smoothing_spline <- function(x) {
   simpson <- splines::splineDesign(all, c(knots[-22], knots[-22] + h / 2, knots[-1]), derivs = 2)
   buser(splines::splineDesign(all, x), crossprod(simpson * sqrt(c(h, 4 * h, h) / 6)), df = 4)
 }
-additive <- mboost_fit(lapply(prostate[1:4], smoothing_spline), prostate$lpsa)
+learners <- lapply(prostate[c("lcavol", "lweight", "age", "lbph")], smoothing_spline)
+additive <- mboost_fit(learners, prostate$lpsa)
 save_values(list(linear = list(coef = slopes(linear), fitted = unname(fitted(linear)), chosen = selected(linear)),
                  logistic = list(coef = 2 * slopes(logistic), fitted = c(predict(logistic, type = "response"))),
-                 additive = unname(fitted(additive))),
+                 additive = c(additive$fitted())),
             "boosting", "mboost")

@@ -9,10 +9,7 @@ import pytest
 import classics as c
 from classics.cli.main import main
 
-
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("elsewhere")
 
 
 def printed(capsys, line):

@@ -32,6 +32,11 @@ def test_units_and_offsets(Rule, X):
     assert_allclose(model.predict_proba(X), Rule().fit(A, b).predict_proba(A), atol=1e-9)
 
 
+def test_a_constant_row_is_uncorrelated_with_the_others():
+    rows = [[1, 2, 4], [3, 3, 3], [7, 7, 7]]
+    assert_allclose(c.pairwise_distances(rows, metric="correlation")[1], [1, 0, 0], atol=1e-12)
+
+
 def test_bss_wss_far_from_zero():
     X = column(1, 2, 3, 5, 6, 7) + 1e8
     assert c.SelectFeatures(1).fit(X, [0, 0, 0, 1, 1, 1]).scores_ == pytest.approx(6, rel=1e-12)
@@ -148,7 +153,7 @@ def test_awkward_names_are_reported_as_written():
         (lambda: c.KNN(9).fit(A, b), "k=9 needs more cases"),
         (lambda: c.KNN(2.5).fit(A, b), "whole number"),
         (lambda: c.KNN(metric="cosine").fit(A, b), "metric must be one of"),
-        (lambda: c.KNN(1, "correlation").fit([[1, 2], [3, 3]], [0, 1]), "Row 1"),
+        (lambda: c.KNN(1, "correlation").fit([[1], [3]], [0, 1]), "no correlation"),
         (lambda: c.ApplyFunction("log").fit_transform(A - 1), "at 0, in column 'x0'"),
         (lambda: c.Pipeline([c.KNN(), c.LDA()]).fit(A, b), "only be the last"),
         (lambda: c.GaussianRule([[0, 0], [1, 1]], [[1, 2], [2, 1]]), "positive definite"),

@@ -1,0 +1,148 @@
+"""What a column is: numbers, categories, labels, or the names of the samples."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from classics.core.arrays import Array
+from classics.core.features import LARGEST, code_words
+from classics.core.text import listing
+from classics.data.grid import MISSING, Grid
+
+NO_NUMBER = {
+    "none",
+    "missing",
+    "-",
+    "--",
+    "—",
+    "–",
+    "n.a.",
+    "null",
+    "na",
+    "n/a",
+    "#div/0!",
+    "#value!",
+    "#num!",
+}
+DECORATED_NUMBER = re.compile(r"[-+−(]?[$€£]?\s?[-+]?\d[\d.,'\s]*[%€)]?(?:[eE][-+]?\d+)?")
+ID_NAME = re.compile(
+    r"#?\s*(?i:(.*[\W_])?id|(sample|patient|subject|donor|case|record|row)[\W_]?(id|no\.?|nr|number|name)?"
+    r"|index|no\.?|#|unnamed: 0|)|.*[a-z](ID|Id)"
+)
+
+
+class Column(NamedTuple):
+    """Numbers; or, with `levels`, positions among them. NaN is missing."""
+
+    values: Array
+    levels: tuple[str, ...] = ()
+    doubt: str = ""  # why it cannot be a feature as it stands
+
+
+def interpret(grid: Grid, j: int, kind: str = "") -> Column:
+    """A column as numbers or as categories. `kind` may insist on "numbers" or "categories"."""
+    texts = grid.texts(j)
+    counts = Counter(text for text in texts if text not in MISSING)
+    is_read = {
+        t for t, is_text in zip(texts, grid.is_text[:, j].tolist(), strict=True) if not is_text
+    }
+    number = {t: float(t) if t in is_read else grid.notation.number(t) for t in counts}
+    words = [t for t in counts if number[t] is None and t.lower() not in NO_NUMBER]
+    numbers = [t for t in counts if number[t] is not None]
+    if kind != "categories" and not words and (numbers or len(counts) < 2):
+        return Column(np.array([number.get(text) for text in texts], dtype=float))
+
+    decorated = [word for word in words if DECORATED_NUMBER.fullmatch(word) and not _is_date(word)]
+    is_mostly_words = (
+        len(words) >= len(numbers) and 2 * sum(counts[w] for w in words) >= counts.total()
+    )
+    doubt = ""
+    if (
+        kind != "categories"
+        and words
+        and (kind or not is_mostly_words or 2 * len(decorated) > len(words))
+    ):
+        word = (decorated or words)[0]
+        remedy = (
+            "Correct it, or write NA. If the column holds categories use --categorical, and to "
+            "ignore it --drop."
+        )
+        if decorated and {",", "."} & set(word):
+            remedy = (
+                "If it has a decimal comma use --decimal ',', and if a decimal point --decimal "
+                "'.'. Remove any units."
+            )
+        doubt = f"{grid.place(texts.index(word), j)}: {word[:60]!r} is not a number. {remedy}"
+    codes, levels = code_words([text if text in counts else None for text in texts])
+    return Column(np.array(codes), levels, doubt)
+
+
+def _is_date(word: str) -> bool:
+    return bool(re.fullmatch(r"\d\d?\.\d\d?\.\d{2,4}", word))
+
+
+def names_samples(column: Column, name: str, is_first: bool) -> bool:
+    """Whether this is an identifier or free text, which must never be a predictor."""
+    observed = column.values[~np.isnan(column.values)]
+    n, distinct, is_called_id = len(observed), len(np.unique(observed)), ID_NAME.fullmatch(name)
+    if column.levels:
+        is_scattered = distinct == n > 4 or (distinct > 10 and n < 4 * distinct)
+        return bool(is_called_id and distinct > min(n - 1, 2)) or (
+            not column.doubt and is_scattered
+        )
+    if n == 0 or (observed != np.round(observed)).any():
+        return False
+    if is_called_id and (distinct == n or (name and distinct > max(n // 20, 4))):
+        return True
+    steps = np.diff(observed)
+    counts_on = n > 5 and abs(steps[0]) == 1 and (steps == steps[0]).all()
+    is_shuffled_count = distinct == n and np.ptp(observed) == n - 1
+    return bool(counts_on or (is_first and n >= 10 and ((steps > 0).all() or is_shuffled_count)))
+
+
+def check_finite(grid: Grid, X: Array, columns: Array) -> None:
+    """X holds these columns of the grid."""
+    if np.fmax.reduce(X, axis=None) > LARGEST or np.fmin.reduce(X, axis=None) < -LARGEST:
+        i, j = np.argwhere(np.abs(X) > LARGEST)[0]
+        raise ValueError(
+            f"{grid.place(i, columns[j])}: {X[i, j]} is not usable. Correct it, or write NA."
+        )
+
+
+def as_labels(
+    texts: list[str], grid: Grid, place: Callable[[int], str], continuous: bool
+) -> tuple[Array, Array]:
+    """Which rows have a label, and those labels. Whole numbers become integers."""
+    known = np.array([text not in MISSING for text in texts])
+    distinct = list(dict.fromkeys(text for text in texts if text not in MISSING))
+    if not distinct:
+        raise ValueError(f"{place(0)}: no row has a label.")
+    number = {text: grid.notation.number(text) for text in distinct}
+    words = [text for text, value in number.items() if value is None or not abs(value) < 1e15]
+    present, n, K = [text for text in texts if text in number], int(known.sum()), len(distinct)
+    if continuous:
+        if words:
+            raise ValueError(f"{place(texts.index(words[0]))}: {words[0]!r} is not a number.")
+        return known, np.array([number[text] for text in present])
+
+    is_whole = not words and all(value == int(value or 0) for value in number.values())
+    is_measured = 2 * len(words) < K and (K > 50 or (K > 10 and (n < 5 * K or not is_whole)))
+    if is_measured or (K == n > 4):
+        what = "looks continuous" if 2 * len(words) < K else "names the samples"
+        raise ValueError(
+            f"{place(texts.index(distinct[0]))}: the label {what}, with {K} values in {n} rows "
+            f"({listing(distinct, 3)}). Name a column of classes, or cut this one into classes."
+        )
+    spelling: dict[str, str] = {}
+    for text in distinct:
+        if (first := spelling.setdefault(" ".join(text.casefold().split()), text)) != text:
+            raise ValueError(
+                f"{place(texts.index(text))}: the labels {text!r} and {first!r} differ only in "
+                "case or spacing. Spell them alike, or give them clearly different names."
+            )
+    if is_whole and not any(re.match(r"0\d", text) for text in distinct):
+        return known, np.array([int(number[text] or 0) for text in present])
+    return known, np.array(present)

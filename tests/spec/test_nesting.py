@@ -1,0 +1,86 @@
+"""Choosing the best method, the permutation test, and replicates."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+import classics as c
+from classics.assessment.nesting import shuffled
+from tests.strategies import gaussian_samples, generators
+
+
+@given(gaussian_samples(spare=(8, 12)))
+def test_the_choice_sees_only_the_learning_set_and_is_tested_on_the_rest(sample):
+    """With leave-one-out inside, it is the method of least such error; the first, in a tie."""
+    X, y, _, _ = sample
+    methods = {"kNN": c.KNN(1), "DLDA": c.DLDA(), "never": c.KNN(999)}
+    nested = c.nested_choice(methods, X, y, 2, folds=len(y), random_state=0)
+    plain = c.compare(methods, X, y, 2, random_state=0)
+    for test, chosen in zip(plain.test_sets, nested.chosen, strict=True):
+        inside = {
+            name: c.cross_validate(methods[name], X[~test], y[~test], "loo").error for name in plain
+        }
+        assert chosen == min(inside, key=lambda name: round(inside[name], 9))
+    assert nested.error == pytest.approx(
+        np.mean([plain[name][s] for s, name in enumerate(nested.chosen)])
+    )
+
+
+@given(gaussian_samples(features=(3, 5)))
+def test_pipelines_that_share_steps_predict_as_if_each_were_fitted_alone(sample):
+    """A step's result depends only on the split and on the steps before it."""
+    X, y, _, _ = sample
+    select, scale = c.SelectFeatures(2), c.Standardize()
+    steps = {
+        "a": [select, c.KNN(1)],
+        "b": [select, scale, c.KNN(1)],
+        "c": [scale, c.KNN(1)],
+        "d": [c.ApplyFunction(), select, c.KNN(1)],
+    }
+    result = c.compare(
+        {name: c.Pipeline(each) for name, each in steps.items()}, X, y, 1, random_state=0
+    )
+    test = result.test_sets[0]
+    for name, each in steps.items():
+        assert_array_equal(
+            result.held_out(name)[1], c.Pipeline(each).fit(X[~test], y[~test]).predict(X[test])
+        )
+
+
+def test_p_values_are_uniform_on_noise_and_least_on_a_signal(diabetes):
+    """Under the null the real labels are one shuffle among the others. The mean is about 0.6."""
+    rng, y = np.random.default_rng(0), np.arange(20) % 2
+    p = [
+        c.permutation_test(c.DLDA(), X, y, 4, 5, random_state=rng).p_value
+        for X in rng.normal(size=(60, 20, 3))
+    ]
+    assert np.mean(p) == pytest.approx(0.6, abs=4 * np.sqrt(0.08 / 60))
+    assert (
+        c.permutation_test({"a": c.LDA(), "b": c.DLDA()}, diabetes.X, diabetes.y, 9, 2).p_value
+        == 0.1
+    )
+
+
+@given(generators, st.booleans())
+def test_shuffling_keeps_the_structure_of_the_groups(rng, one_label_each):
+    """Otherwise replicates that share a label would look like evidence."""
+    groups = rng.permutation(np.arange(30).repeat(rng.integers(1, 4, 30)))
+    y = groups % 2 if one_label_each else rng.integers(2, size=len(groups))
+    new = shuffled(y, groups, rng)
+
+    def kinds(labels):
+        found = [sorted(labels[groups == g]) for g in range(30)]
+        return sorted(sorted(set(each)) if one_label_each else each for each in found)
+
+    assert kinds(new) == kinds(y)
+    assert (new != y).any()
+
+
+def test_identical_rows_join_their_groups_unless_they_could_not_help_being_equal():
+    """Joining is transitive. A table of two yes-or-no features has only four possible rows."""
+    X = np.array([[0.0, 1], [2, 3], [-0.0, 1], [4, np.nan], [4, np.nan], [5, 6]])
+    assert_array_equal(c.with_duplicates(X), [0, 1, 0, 2, 2, 3])
+    assert_array_equal(c.with_duplicates(X, list("abccbd")), [0, 0, 0, 0, 0, 1])
+    assert len(set(c.with_duplicates(np.arange(40)[:, None] // [1, 2] % 2))) == 40
