@@ -1,6 +1,7 @@
 """Progress bars, argument types, error messages and windows."""
 
 import argparse
+import io
 import sys
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
@@ -39,6 +40,8 @@ def at_least(minimum: int) -> Callable[[str], int]:
 
 def exit_status(command: Callable[[], None]) -> int:
     """Run a command, and turn a user's mistake into a message."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack λ, or a sample's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         command()
     except (ValueError, OSError, ImportError) as error:

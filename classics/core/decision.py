@@ -25,7 +25,7 @@ def softmax(scores: Array) -> Array:
     is seen as one whatever the order of the arithmetic.
     """
     behind = scores - scores.max(axis=-1, keepdims=True)
-    behind[behind > -TIE] = 0.0
+    behind *= behind <= -TIE
     odds = np.exp(behind, out=behind)
     odds /= odds.sum(axis=-1, keepdims=True)
     return odds
@@ -41,7 +41,10 @@ def normalised(weights: Array) -> Array:
 def bayes_decision(posteriors: Array, loss: Loss = None) -> Array:
     """The position of the class of least expected loss, for each row of posteriors."""
     if loss is None:
-        return np.argmax(posteriors, axis=-1)
+        posteriors = np.asarray(posteriors)
+        if posteriors.shape[-1] == 2:  # a comparison is far quicker than argmax over short rows
+            return (posteriors[..., 1] > posteriors[..., 0]).astype(int)
+        return posteriors.argmax(axis=-1)
     expected = expected_loss(posteriors, loss)
     return np.argmax(expected <= expected.min(axis=-1, keepdims=True) * (1 + TIE), axis=-1)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ NO_NUMBER = {
     "#num!",
 }
 DECORATED_NUMBER = re.compile(r"[-+−(]?[$€£]?\s?[-+]?\d[\d.,'\s]*[%€)]?(?:[eE][-+]?\d+)?")
+NUMBER_WITH_UNIT = re.compile(r"\W{0,2}\d+([.,]\d+|\s)\D{0,8}")
 ID_NAME = re.compile(
     r"#?\s*(?i:(.*[\W_])?id|(sample|patient|subject|donor|case|record|row)[\W_]?(id|no\.?|nr|number|name)?"
     r"|index|no\.?|#|unnamed: 0|)|.*[a-z](ID|Id)"
@@ -45,17 +47,22 @@ class Column(NamedTuple):
 def interpret(grid: Grid, j: int, kind: str = "") -> Column:
     """A column as numbers or as categories. `kind` may insist on "numbers" or "categories"."""
     texts = grid.texts(j)
-    counts = Counter(text for text in texts if text not in MISSING)
-    is_read = {
-        t for t, is_text in zip(texts, grid.is_text[:, j].tolist(), strict=True) if not is_text
-    }
+    counts = Counter(texts)
+    for spelling in MISSING:
+        del counts[spelling]
+    is_read = set(compress(texts, (~grid.is_text[:, j]).tolist()))
     number = {t: float(t) if t in is_read else grid.notation.number(t) for t in counts}
     words = [t for t in counts if number[t] is None and t.lower() not in NO_NUMBER]
     numbers = [t for t in counts if number[t] is not None]
     if kind != "categories" and not words and (numbers or len(counts) < 2):
         return Column(np.array([number.get(text) for text in texts], dtype=float))
 
-    decorated = [word for word in words if DECORATED_NUMBER.fullmatch(word) and not _is_date(word)]
+    pattern = NUMBER_WITH_UNIT if len(words) > 10 else DECORATED_NUMBER  # a few may be categories
+    decorated = [
+        word
+        for word in words
+        if (DECORATED_NUMBER.fullmatch(word) or pattern.fullmatch(word)) and not _is_date(word)
+    ]
     is_mostly_words = (
         len(words) >= len(numbers) and 2 * sum(counts[w] for w in words) >= counts.total()
     )
@@ -70,14 +77,22 @@ def interpret(grid: Grid, j: int, kind: str = "") -> Column:
             "Correct it, or write NA. If the column holds categories use --categorical, and to "
             "ignore it --drop."
         )
-        if decorated and {",", "."} & set(word):
+        if re.fullmatch(r"[-+]?[\d.,]+", word):
             remedy = (
-                "If it has a decimal comma use --decimal ',', and if a decimal point --decimal "
-                "'.'. Remove any units."
+                "If it has a decimal comma use --decimal ',', and if a decimal point --decimal '.'."
             )
         doubt = f"{grid.place(texts.index(word), j)}: {word[:60]!r} is not a number. {remedy}"
     codes, levels = code_words([text if text in counts else None for text in texts])
     return Column(np.array(codes), levels, doubt)
+
+
+def is_plainly_names(grid: Grid, j: int) -> bool:
+    """Whether a long column is unique text under an identifier's name, and needs no closer look."""
+    codes = grid.values[:, j]
+    if not (len(codes) > 100 and ID_NAME.fullmatch(grid.names[j]) and grid.is_text[:, j].all()):
+        return False
+    is_wordy = all(grid.words[int(code)][:1].isalpha() for code in codes[:100])
+    return is_wordy and np.bincount(codes.astype(int)).max() == 1
 
 
 def _is_date(word: str) -> bool:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -82,6 +83,8 @@ class Grid:
 
     def texts(self, j: int) -> list[str]:
         """A column as text."""
+        if self.is_text[:, j].all():
+            return list(map(self.words.__getitem__, self.values[:, j].astype(int).tolist()))
         cells = zip(self.values[:, j].tolist(), self.is_text[:, j].tolist(), strict=True)
         return [
             self.words[int(v)] if is_text else "" if v != v else word_for(v) for v, is_text in cells
@@ -167,6 +170,7 @@ class BlockReader:
         self.path, self.layout, self.notation = path, layout, notation
         self.always = self.of_text = always
         self.codes: dict[str, int] = {}
+        self.has_gaps = False
 
     def read(self, texts: list[str], numbers: list[int]) -> tuple[Array, Array]:
         """The values of some rows, and which of them stand for text."""
@@ -179,12 +183,14 @@ class BlockReader:
         return values, is_text
 
     def _code(self, text: str) -> int:
-        return self.codes.setdefault(text.strip(), len(self.codes))
+        return self.codes.setdefault(normalize("NFC", text.strip()), len(self.codes))
 
     def _quickly(self, texts: list[str]) -> Array:
         delimiter, code = self.layout.delimiter, self._code
         if any('"' in text and ' "' in text for text in texts):
             raise ValueError("loadtxt does not see a quote after a space.")
+        if self.has_gaps:
+            texts = [_with_nan(text, delimiter) for text in texts]
         if self.notation.decimal == ",":
             texts = [text.translate(SWAP_MARKS) for text in texts]
             delimiter = delimiter.translate(SWAP_MARKS)
@@ -223,8 +229,17 @@ class BlockReader:
                 row.append(self._code(cell))
                 is_text[i, j] = True
             values[i] = row
+        self.has_gaps = self.has_gaps or bool(np.isnan(values).any())
         self.of_text = self.always | set(np.flatnonzero(is_text.mean(axis=0) > 0.5).tolist())
         return values, is_text
+
+
+def _with_nan(text: str, delimiter: str) -> str:
+    """A row with its commonest missing values spelled for loadtxt."""
+    parts, filled = (text.rstrip("\n") + delimiter).split('"'), f"{delimiter}nan{delimiter}"
+    for gap in (delimiter * 2, f"{delimiter}NA{delimiter}") * 2:  # twice, as neighbours overlap
+        parts[::2] = [outside_quotes.replace(gap, filled) for outside_quotes in parts[::2]]
+    return '"'.join(parts)[:-1]
 
 
 def _first_lines(lines: Iterator[str]) -> list[str]:

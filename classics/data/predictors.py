@@ -7,7 +7,14 @@ import numpy as np
 from classics.core.arrays import Array
 from classics.core.table import Table
 from classics.core.text import listing, suggestion
-from classics.data.columns import ID_NAME, Column, check_finite, interpret, names_samples
+from classics.data.columns import (
+    ID_NAME,
+    Column,
+    check_finite,
+    interpret,
+    is_plainly_names,
+    names_samples,
+)
 from classics.data.dataset import Dataset
 from classics.data.grid import Grid
 
@@ -32,6 +39,9 @@ def choose_features(
         name = grid.names[j]
         if not (has_text[j] or counts_on[j] or name in categorical or ID_NAME.fullmatch(name)):
             features.append(j)
+            continue
+        if name not in keep and j not in is_wanted and is_plainly_names(grid, j):
+            identifiers.append(((False, False, False), j))
             continue
         kind = "categories" if name in categorical else "numbers" if j in is_wanted else ""
         column = interpret(grid, j, kind)
@@ -68,6 +78,10 @@ def choose_features(
         if j in columns:
             X[:, position] = columns[j].values
             levels |= {position: columns[j].levels} if columns[j].levels else {}
+    for position, words in levels.items():
+        if len({word.casefold().rstrip(".") for word in words}) < len(words):
+            name = grid.names[features[position]]
+            notes.append(f"Check {name!r}: {listing(words)} count as different categories.")
     check_finite(grid, X, np.array(features))
     names = [grid.names[j] or f"column {j + 1}" for j in features]
     return Table(X, names, levels), [j for _, j in sorted(identifiers)]

@@ -140,6 +140,8 @@ def _column(grid: Grid, name: str, rows: Array) -> list[str]:
 
 def _groups(texts: list[str]) -> Array:
     """A number for each group. A sample without one is a group by itself."""
+    if len(set(texts)) == len(texts):
+        return np.arange(len(texts))
     first: dict[str, int] = {}
     return np.array([i if t in MISSING else first.setdefault(t, i) for i, t in enumerate(texts)])
 
@@ -148,9 +150,9 @@ def _repeated_names(grid: Grid, identifiers: list[int], notes: list[str]) -> Arr
     """An identifier that repeats marks samples of one source, which must not be split."""
     for j in identifiers[::-1]:
         groups = _groups(grid.texts(j))
-        if (j == identifiers[0] or ID_NAME.fullmatch(grid.names[j])) and 1 < len(set(groups)) < len(
-            groups
-        ):
+        if (j == identifiers[0] or ID_NAME.fullmatch(grid.names[j])) and 1 < np.count_nonzero(
+            np.bincount(groups)
+        ) < len(groups):
             notes.append(
                 f"Samples with the same {grid.names[j] or 'name'} stay on one side of every split."
             )

@@ -82,7 +82,8 @@ class ByProducts(ProbabilisticClassifier):
 
     def proximity_map(self, X: Data = None) -> Array:
         """(n, 2): the cases placed in a plane, at distances near 1 − proximity."""
-        return proximity.principal_coordinates(1 - self.proximities(X))
+        near = self.proximities(X)
+        return proximity.principal_coordinates(np.subtract(1, near, out=near))
 
     def outlier_scores(self) -> Array:
         """How far each learning case is from the rest of its class. Above 10 deserves a look."""

@@ -51,10 +51,19 @@ def outlier_scores(leaves: Array, y: Array) -> Array:
 
 
 def principal_coordinates(distances: Array) -> Array:
-    """(n, 2): points in a plane whose distances come closest to these (classical scaling)."""
-    products = -(distances**2) / 2
+    """(n, 2): points in a plane whose distances come closest to these (classical scaling).
+
+    Only two eigenvectors are wanted. Repeated products with the matrix favour the leading ones,
+    so the problem is solved within the span of up to 40 such products. Overwrites `distances`.
+    """
+    products = np.square(distances, out=distances)
     products -= products.mean(axis=0)
     products -= products.mean(axis=1, keepdims=True)
-    variances, directions = np.linalg.eigh(products)
+    products *= -0.5
+    basis = np.linalg.qr(np.random.default_rng(0).normal(size=(len(products), 4)))[0]
+    for _ in range(min(40, len(products) // 4)):
+        basis = np.linalg.qr(np.hstack([basis, products @ basis[:, -4:]]))[0]
+    variances, axes = np.linalg.eigh(basis.T @ products @ basis)
+    directions = basis @ axes
     points = directions[:, :-3:-1] * np.sqrt(np.maximum(variances[:-3:-1], 0))
     return points * np.where(points[np.abs(points).argmax(axis=0), [0, 1]] < 0, -1, 1)

@@ -38,6 +38,10 @@ class Family:
         """R, with a row for each coefficient, such that the Hessian is R Rᵀ."""
         raise NotImplementedError
 
+    def change_in_slope(self, change: Array, fit: Fit) -> Array:
+        """For a small change in the scores: each case's second derivatives, times its change."""
+        raise NotImplementedError
+
     def hessian(self, Z: Array, output: Array, fit: Fit) -> Array:
         """The second derivatives of the loss by the coefficients."""
         first, *others = blocks(Z.shape[1], len(Z), at_least=max(4 * len(Z), 256))
@@ -66,6 +70,9 @@ class Gaussian(Family):
     def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
         return Z[:, cases] * np.sqrt(self.weights[cases])
 
+    def change_in_slope(self, change: Array, fit: Fit) -> Array:
+        return change * self.weights
+
 
 class Binomial(Family):
     """Two classes: η is the log odds of the second. The loss is log(1 + odds of the wrong one)."""
@@ -83,6 +90,9 @@ class Binomial(Family):
     def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
         p = fit.probabilities[cases]
         return Z[:, cases] * np.sqrt(self.weights[cases] * p * (1 - p))
+
+    def change_in_slope(self, change: Array, fit: Fit) -> Array:
+        return change * (self.weights * fit.probabilities * (1 - fit.probabilities))
 
 
 class Multinomial(Family):
@@ -106,6 +116,10 @@ class Multinomial(Family):
         by_case = (np.eye(len(p))[:, :, None] - p[:, None]) * np.sqrt(p * self.weights[cases])
         return (Z[:, None, cases] * by_case[output]).reshape(len(Z), -1)
 
+    def change_in_slope(self, change: Array, fit: Fit) -> Array:
+        p = fit.probabilities
+        return (change - np.einsum("kn,kn->n", p, change)) * p * self.weights
+
     def _part_of_hessian(self, Z: Array, output: Array, fit: Fit, cases: slice) -> Array:
         root_p = np.sqrt(fit.probabilities[:, cases])[output]
         half = Z[:, cases] * np.sqrt(self.weights[cases]) * root_p
@@ -125,5 +139,5 @@ def class_family(y: Array, weights: Array) -> Family:
 def class_probabilities(scores: Array) -> Array:
     """(..., K) from (..., M) scores. With one score, the first class's is 0."""
     if scores.shape[-1] == 1:
-        scores = np.concatenate([np.zeros_like(scores), scores], axis=-1)
+        scores = np.moveaxis(np.array([np.zeros(scores.shape[:-1]), scores[..., 0]]), 0, -1)
     return softmax(scores)

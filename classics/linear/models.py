@@ -28,7 +28,7 @@ class LinearScores(Estimator):
         self.intercept_: Any = float(intercept) if is_regression else np.array(intercept, ndmin=1)
 
     def _linear_scores(self, X: Array) -> Array:
-        return X @ self.coef_.T + self.intercept_
+        return (self.coef_ @ X.T).T + self.intercept_  # class by class in memory, for the softmax
 
     @property
     def selected_(self) -> Array:

@@ -14,16 +14,22 @@ Definition: tests/definitions/linear.py. Properties: tests/spec/test_linear.py.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array
+from classics.core.arrays import Array, squared_norms
 from classics.linear.families import Family, Fit
+from classics.linear.systems import (
+    JITTER,
+    conjugate_gradients,
+    learn_curvature,
+    solve_among_cases,
+    solve_directly,
+)
 
 MOST_STEPS = 500
-JITTER = 1e-12  # on the diagonal, so that a singular system has a solution
 
 
 class Minimum(NamedTuple):
@@ -42,13 +48,15 @@ class Newton:
         self.Z, self.family = Z, family
         self.feature, self.output = np.divmod(np.arange(len(Z) * family.outputs), family.outputs)
         self._is_tall = Z.shape[1] >= max(3 * len(Z), 300)
+        # For a large system; and only until conjugate gradients once fail to settle it.
+        self._iterates = len(self.feature) > (150 if family.outputs == 1 else 60)
         self._hessian: Array | None = None
 
     def minimise(self, b: Array, l1: Array, l2: Array, tolerance: float) -> Minimum:
         """From b, until the conditions for a minimum hold to within the tolerance."""
         fit, objective = self._evaluate(b, l1, l2)
         step, before = np.zeros_like(b), np.inf
-        of_loss = step
+        of_loss, is_ridge = step, bool(l2.any() and not l1.any())
         for _ in range(MOST_STEPS):
             of_loss, earlier = (self.Z @ fit.slope.T).ravel(), of_loss
             if self._hessian is not None and step.any():
@@ -66,7 +74,7 @@ class Newton:
             entering = _worst_zeros(excess * (b == 0), tolerance, int(np.count_nonzero(b)))
             sign[entering] = -np.sign(gradient[entering])
             active = ((sign != 0) | (l1 == 0)).nonzero()[0]
-            solve = self._system(active, fit, l2[active] + JITTER)
+            solve = self._system(active, fit, l2[active] + JITTER, is_ridge)
             step = np.zeros_like(b)
             step[active] = step_within_signs(
                 solve, (gradient + l1 * sign)[active], b[active], (sign * l1)[active]
@@ -88,12 +96,16 @@ class Newton:
         fit = self.family.at(self.scores(b))
         return fit, fit.loss + l1 @ np.abs(b) + (l2 * b) @ b / 2
 
-    def _system(self, active: Array, fit: Fit, ridge: Array) -> Callable[[Array, Array], Array]:
+    def _system(
+        self, active: Array, fit: Fit, ridge: Array, is_ridge: bool
+    ) -> Callable[[Array, Array], Array]:
         """A function that solves Newton's equations for some of the active coefficients.
 
         On tall data the Hessian is the dearest part, so it is kept for as long as each step
         still gains tenfold. An old Hessian slows the descent but cannot change its end.
         """
+        if is_ridge and self._iterates:
+            return partial(self._solve_iteratively, fit, ridge)
         if self._is_tall:
             if self._hessian is None:
                 Z = self.Z if self.family.outputs == 1 else self.Z[self.feature]
@@ -102,18 +114,26 @@ class Newton:
         else:
             Z, output = self.Z[self.feature[active]], self.output[active]
             if np.count_nonzero(ridge > JITTER) > 1.3 * fit.slope.size:
-                return partial(_solve_among_cases, self.family.root(Z, output, fit), ridge)
+                return partial(solve_among_cases, self.family.root(Z, output, fit), ridge)
             hessian = self.family.hessian(Z, output, fit)
         hessian.flat[:: len(hessian) + 1] += ridge
-        return partial(_solve_directly, hessian)
+        return partial(solve_directly, hessian)
 
+    def _solve_iteratively(self, fit: Fit, ridge: Array, free: Array, vector: Array) -> Array:
+        """A ridge leaves every coefficient free, and usually makes the system easy."""
+        family = self.family
 
-def learn_curvature(hessian: Array, step: Array, change: Array) -> None:
-    """Correct an old Hessian so that it explains the last change in the gradient (BFGS)."""
-    expected = hessian @ step
-    if min(change @ step, expected @ step) > 1e-8 * (step @ step):
-        hessian += np.outer(change, change / (change @ step))
-        hessian -= np.outer(expected, expected / (expected @ step))
+        def times_hessian(v: Array) -> Array:
+            return (self.Z @ family.change_in_slope(self.scores(v), fit).T).ravel() + ridge * v
+
+        curvature = family.change_in_slope(np.eye(family.outputs)[:, :1], fit)[0].mean()
+        diagonal = self._squares[self.feature] * curvature + ridge
+        x, self._iterates = conjugate_gradients(times_hessian, diagonal, vector)
+        return x
+
+    @cached_property
+    def _squares(self) -> Array:
+        return squared_norms(self.Z)
 
 
 def step_within_signs(
@@ -148,26 +168,3 @@ def _worst_zeros(excess: Array, tolerance: float, active: int) -> Array:
     breaking = (excess > tolerance).nonzero()[0]
     most = max(10, active // 4)
     return breaking if len(breaking) <= most else breaking[np.argsort(excess[breaking])[-most:]]
-
-
-def _solve_directly(hessian: Array, free: Array, vector: Array) -> Array:
-    return np.linalg.solve(hessian if len(free) == len(hessian) else hessian[free][:, free], vector)
-
-
-def _solve_among_cases(root: Array, ridge: Array, free: Array, vector: Array) -> Array:
-    """(R Rᵀ + D) x = v, with more coefficients than cases: Woodbury's identity.
-
-    Put u = Rᵀx, which has one number a case. Where D is not 0, x = (v − R u) / D. That leaves
-    a small system in u and the few coefficients without a ridge, such as the intercept.
-    """
-    R, D = root[free], ridge[free]
-    bare, n = D <= JITTER, R.shape[1]
-    inverse = np.where(bare, 0.0, 1 / D)
-    scaled = R * np.sqrt(inverse)[:, None]
-    system = np.diag(np.append(np.ones(n), D[bare]))
-    system[:n, :n] += scaled.T @ scaled
-    system[n:, :n], system[:n, n:] = R[bare], -R[bare].T
-    solution = np.linalg.solve(system, np.append((vector * inverse) @ R, vector[bare]))
-    x = (vector - R @ solution[:n]) * inverse
-    x[bare] = solution[n:]
-    return x

@@ -128,10 +128,19 @@ def best_splits(
     """Each node's rules, and the side for a case that none of them can place."""
     nodes, label = Segments(members.node), data.y.take(members.case)
     features = draw_features(data.varying, settings.max_features, nodes.count, rng)
-    search = Search(data, nodes, members.case, members.copies, features)
     weight = members.weight if factors is None else members.weight * factors[members.node, label]
-    pick = partial(best_row, rng=rng if settings.random_ties else None)
-    primary = search.best(label, weight, settings.criterion, settings.min_leaf, pick)
+    search = Search(
+        data,
+        nodes,
+        features,
+        members.case,
+        label,
+        weight,
+        members.copies,
+        settings.criterion,
+        settings.min_leaf,
+    )
+    primary = search.best(partial(best_row, rng=rng if settings.random_ties else None))
     if surrogates:
         return with_surrogates(primary, search, members.weight)
     return primary, np.zeros(nodes.count, dtype=np.int8)

@@ -1,5 +1,6 @@
 """The learning set as a tree sees it: only the order of each feature's values matters."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from classics.core.table import Levels, Table, find_columns
 
 MOST_CASES = 2_000_000  # so that node, rank and member fit in one 64-bit integer
 MOST_LEVELS = 256
+FEW_VALUES = 64
 
 
 def dense_ranks(X: Array, missing: int) -> Array:
@@ -56,6 +58,20 @@ class LearningSet:
         self.varying = (
             np.flatnonzero(lowest < highest) if (lowest < highest).any() else np.arange(1)
         )
+
+    @cached_property
+    def distinct(self) -> Array:
+        """How many values each feature has, and at least 1."""
+        return 1 + self.ranks.max(axis=1, initial=0, where=self.ranks != self.missing)
+
+    @cached_property
+    def examples(self) -> Array:
+        """(p, FEW_VALUES): for each feature with few values, a case that has each of them."""
+        examples = np.zeros((self.p, FEW_VALUES + 1), dtype=int)
+        for some in blocks(self.p, self.n):
+            ranks = self.ranks[some].clip(None, FEW_VALUES)
+            np.put_along_axis(examples[some], ranks, np.arange(self.n)[None], axis=1)
+        return examples
 
     def coded(self, X: Array) -> Array:
         """Cases with their categories as positions. One that is unknown becomes missing."""

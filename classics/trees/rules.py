@@ -25,15 +25,19 @@ class Rules(NamedTuple):
     reversed: Array
     sides: Array  # (..., levels)
 
-    def side(self, which: tuple[Array, int], case: Array, values: Values) -> Array:
-        """LEFT, RIGHT or UNKNOWN for each case, by the rule that `which` indexes for it."""
-        feature, bound = self.feature[which], self.bound[which]
+    def side(self, which: tuple[Array, Array | int], case: Array, values: Values) -> Array:
+        """LEFT, RIGHT or UNKNOWN for each case, by the rule at its (node, place) in `which`."""
+        rule = which[0] * self.feature.shape[1] + which[1]
+        feature, bound = self.feature.take(rule), self.bound.take(rule)
         x = values(case, feature)
         side = (x >= bound).astype(np.int8)
         known = (feature >= 0) & ~np.isnan(x)
-        by_level = (known & np.isnan(bound)).nonzero()[0]
-        side[by_level] = self.sides[which[0][by_level], which[1], x[by_level].astype(int)]
-        side ^= self.reversed[which] & (side != UNKNOWN)
+        if self.sides.shape[-1]:
+            by_level = (known & np.isnan(bound)).nonzero()[0]
+            side[by_level] = self.sides.take(
+                rule[by_level] * self.sides.shape[-1] + x[by_level].astype(int)
+            )
+        side ^= self.reversed.take(rule) & (side != UNKNOWN)
         side[~known] = UNKNOWN
         return side
 

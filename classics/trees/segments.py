@@ -61,13 +61,14 @@ class Segments:
         return order, keys if self.count == 1 else np.bitwise_and(keys, 2**rank_bits - 1, out=keys)
 
     def in_whole_units(self, weights: Array) -> tuple[Array, Array]:
-        """The weights as whole numbers of a unit, and each node's unit.
+        """The weights as whole numbers of a unit, at least 1; and each node's unit.
 
         Sums of integers are exact, so they cannot depend on the order of the cases. They are
         also ten times as fast as running sums of floats.
         """
         unit = np.ldexp(1 / FULL_WEIGHT, np.frexp(self.sums(weights))[1])
-        return (weights / self.spread(unit)).astype(np.int64), unit
+        units = (weights / self.spread(unit)).astype(np.int64)
+        return units + (units == 0), unit
 
 
 def take(record: Record, index: Any) -> Record:

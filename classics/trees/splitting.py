@@ -6,6 +6,8 @@ A case that lacks the feature counts on neither side, and the gain is not scaled
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ import numpy as np
 from classics.core.arrays import Array, blocks
 from classics.trees.categories import best_subsets
 from classics.trees.impurity import Criterion
-from classics.trees.ranks import LearningSet
+from classics.trees.ranks import FEW_VALUES, LearningSet
 from classics.trees.rules import Rules, midpoints
 from classics.trees.segments import FULL_WEIGHT, Segments, join, take
 
@@ -30,37 +32,31 @@ class Candidates(NamedTuple):
     sides: Array  # (features, nodes, levels), where the feature is categorical
 
 
+@dataclass
 class Search:
     """The members of some nodes, each with a label to separate, a weight and a count of rows.
 
     `features` is (f, nodes), the features open to each node, or (f, 1) if they are the same.
     """
 
-    def __init__(
-        self, data: LearningSet, nodes: Segments, case: Array, copies: Array, features: Array
-    ) -> None:
-        self.data, self.nodes, self.case, self.copies = data, nodes, case, copies
-        self.features = features
+    data: LearningSet
+    nodes: Segments
+    features: Array
+    case: Array
+    label: Array
+    weight: Array
+    copies: Array
+    criterion: Criterion
+    min_leaf: int
 
-    def best(
-        self,
-        label: Array,
-        weight: Array,
-        criterion: Criterion,
-        min_leaf: int,
-        pick: Callable[[Array], Array],
-    ) -> Rules:
+    def best(self, pick: Callable[[Array], Array]) -> Rules:
         """(nodes, r) rules. `pick` is given the gains, and returns r rows of them for each node."""
-        units, unit = self.nodes.in_whole_units(weight)
-        by_class = (label == np.arange(max(label.max() + 1, 2))[:, None]) * units  # (K, members)
-        found = join(
-            [
-                self._candidates(self.features[some], by_class, criterion, min_leaf)
-                for some in blocks(len(self.features), by_class.size, BLOCK)
-            ]
-        )
-        node = np.arange(self.nodes.count)[:, None]
-        row = pick(found.gain)
+        self._units, unit = self.nodes.in_whole_units(self.weight)
+        self._K = max(int(self.label.max()) + 1, 2)
+        parts = blocks(len(self.features), self._K * len(self.case), BLOCK)
+        found = join([self._candidates(self.features[some]) for some in parts])
+
+        row, node = pick(found.gain), np.arange(self.nodes.count)[:, None]
         feature = self.features[row, node % self.features.shape[1]]
         gain, below, above, sides = take(found, (row, node))
         threshold, bound = midpoints(self.data.X[below, feature], self.data.X[above, feature])
@@ -68,38 +64,49 @@ class Search:
             by_level = self.data.is_categorical[feature]
             threshold[by_level] = bound[by_level] = np.nan
         feature[gain <= NEGLIGIBLE] = -1
-        return Rules(feature, gain * unit[:, None], threshold, bound, feature < -1, sides)
+        never_reversed = np.zeros(feature.shape, dtype=bool)
+        return Rules(feature, gain * unit[:, None], threshold, bound, never_reversed, sides)
 
-    def _candidates(
-        self, features: Array, by_class: Array, criterion: Criterion, min_leaf: int
-    ) -> Candidates:
+    def _candidates(self, features: Array) -> Candidates:
         data, nodes = self.data, self.nodes
         if features.shape[1] == 1:
             ranks = data.ranks[features[:, 0]].take(self.case, axis=1)  # (f, members)
         else:
             ranks = data.ranks.take(nodes.spread(features * data.n) + self.case)
-        found = self._best_cuts(ranks, by_class, criterion, min_leaf)
-        if data.levels:
-            wanted = np.broadcast_to(data.is_categorical[features], found.gain.shape)
-            tables = self._cross_tables(ranks, wanted, np.vstack([by_class, self.copies]))
-            found.gain[wanted], found.sides[wanted] = best_subsets(
-                tables[:-1], tables[-1], criterion, min_leaf, NEGLIGIBLE
-            )
-        return found
+        values = int(data.distinct[features].max()) if data.has_ties else data.n
+        if values <= FEW_VALUES and values * nodes.count < len(self.case):
+            gain, below, above = self._cuts_by_tally(ranks, features, values)
+        else:
+            gain, below, above = self._cuts_by_sorting(ranks)
 
-    def _best_cuts(
-        self, ranks: Array, by_class: Array, criterion: Criterion, min_leaf: int
-    ) -> Candidates:
+        sides = np.zeros((*gain.shape, data.most_levels), dtype=np.int8)
+        if (
+            data.levels
+            and (wanted := np.broadcast_to(data.is_categorical[features], gain.shape)).any()
+        ):
+            rows = wanted.any(axis=1)
+            tables = self._tally(ranks[rows], data.most_levels, with_rows=True)[
+                :, :, wanted[rows]
+            ].mT
+            gain[wanted], sides[wanted] = best_subsets(
+                tables[:-1], tables[-1], self.criterion, self.min_leaf, NEGLIGIBLE
+            )
+        return Candidates(gain, below, above, sides)
+
+    def _cuts_by_sorting(self, ranks: Array) -> tuple[Array, Array, Array]:
         order, ranks = self.nodes.sort(ranks, self.data.missing)
-        gains = criterion(*self._left_and_total(by_class, order, ranks))  # (f, members)
+        gains = self.criterion(*self._left_and_total(self._by_class, order, ranks))  # (f, members)
         if self.data.has_ties:  # no cut between equal values
             gains[:, :-1] *= ranks[:, :-1] != ranks[:, 1:]
-        if min_leaf > 1:
+        if self.min_leaf > 1:
             (left,), (total,) = self._left_and_total(self.copies[None], order, ranks)
-            gains *= (left >= min_leaf) & (left <= total - min_leaf)
+            gains *= np.minimum(left, total - left) >= self.min_leaf
         gain, cut = self.nodes.first_maxima(gains, NEGLIGIBLE)
-        below, above = self.case[order.take(cut)], self.case[order.take(cut + 1, mode="clip")]
-        return Candidates(gain, below, above, np.zeros((*gain.shape, self.data.most_levels), "i1"))
+        return gain, self.case[order.take(cut)], self.case[order.take(cut + 1, mode="clip")]
+
+    @cached_property
+    def _by_class(self) -> Array:
+        return (self.label == np.arange(self._K)[:, None]) * self._units  # (K, members)
 
     def _left_and_total(self, amounts: Array, order: Array, ranks: Array) -> tuple[Array, Array]:
         """(K, f, members): the amounts up to each sorted member, and in its whole node."""
@@ -110,14 +117,36 @@ class Search:
         left = self.nodes.running_sums(ordered, totals)
         return left.astype(float), self.nodes.spread(totals.astype(float))
 
-    def _cross_tables(self, codes: Array, wanted: Array, amounts: Array) -> Array:
-        """(K, wanted, levels): the amounts at each level, for the wanted (feature, node) pairs."""
-        row, member = (self.nodes.spread(wanted) & (codes != self.data.missing)).nonzero()
-        pair = wanted.cumsum().reshape(wanted.shape)[row, self.nodes.node[member]] - 1
-        shape = (np.count_nonzero(wanted), self.data.most_levels)
-        cell = pair * shape[1] + codes[row, member]
-        tables = [np.bincount(cell, each[member], shape[0] * shape[1]) for each in amounts]
-        return np.reshape(tables, (len(amounts), *shape))
+    def _cuts_by_tally(
+        self, ranks: Array, features: Array, values: int
+    ) -> tuple[Array, Array, Array]:
+        """With few distinct values, counting the cases at each does the work of sorting them."""
+        tally, rank = (
+            self._tally(ranks, values, self.min_leaf > 1),
+            np.arange(values)[:, None, None],
+        )
+        left = (np.tri(values) @ tally.reshape(len(tally), values, -1)).reshape(tally.shape)
+        gains = self.criterion(left[: self._K], left[: self._K, -1:])  # (values, f, nodes)
+        if self.min_leaf > 1:
+            gains *= np.minimum(left[-1], left[-1, -1] - left[-1]) >= self.min_leaf
+        gain = gains.max(axis=0)
+        below = (gains >= gain - NEGLIGIBLE).argmax(axis=0)
+        above = (tally.any(axis=0) & (rank > below)).argmax(axis=0)
+        return gain, self.data.examples[features, below], self.data.examples[features, above]
+
+    def _tally(self, ranks: Array, values: int, with_rows: bool) -> Array:
+        """(K, values, f, nodes): the weight of each class at each rank; then perhaps the rows."""
+        pairs = len(ranks) * self.nodes.count
+        cell = np.multiply(ranks.clip(None, values), pairs, dtype=int)  # what is missing goes last
+        cell += np.arange(0, pairs, self.nodes.count)[:, None]
+
+        def summed(place: Array, amounts: Array, count: int) -> Array:
+            every = np.tile(amounts.astype(float), len(ranks))
+            sums = np.bincount((cell + place).ravel(), every, count * (values + 1) * pairs)
+            return sums.reshape(count, values + 1, len(ranks), -1)[:, :values]
+
+        tally = summed(self.nodes.node + self.label * ((values + 1) * pairs), self._units, self._K)
+        return np.vstack([tally, summed(self.nodes.node, self.copies, 1)]) if with_rows else tally
 
 
 def best_row(gains: Array, rng: "np.random.Generator | None" = None) -> Array:

@@ -9,6 +9,8 @@ at least two cases each way, and beat sending every case to the larger side:
 where all is the weight of the cases that the primary places. Nothing is imputed.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from classics.core.arrays import TIE, Array, ratio
@@ -43,12 +45,14 @@ def with_surrogates(primary: Rules, search: Search, weight: Array) -> tuple[Rule
 
     # A level with equal weights on both sides joins label 1, so that is the larger side.
     label = (side == nodes.spread(larger_side)).astype(int)
-    others = Search(data, nodes, case, copies, search.features)
-    rules = others.best(label, weight, agreement, 2, best_others)
+    others = replace(
+        search, label=label, weight=weight, copies=copies, criterion=agreement, min_leaf=2
+    )
+    rules = others.best(best_others)
 
-    for s in range(rules.feature.shape[1]):
-        opposed = rules.side((nodes.node, s), case, values) == 1 - side
-        rules.reversed[:, s] = nodes.sums(weight * opposed) > rules.gain[:, s] * (1 - TIE)
+    place, member = np.divmod(np.arange(rules.feature.shape[1] * len(case)), len(case))
+    said = rules.side((nodes.node[member], place), case[member], values).reshape(-1, len(case))
+    rules.reversed[:] = rules.gain * (1 - TIE) < nodes.sums(weight * (said == 1 - side)).T
     larger, smaller = np.maximum(left, right)[:, None], np.minimum(left, right)[:, None]
     rules.gain[:] = ratio(rules.gain - larger, smaller)
     rules.feature[rules.gain <= TIE] = -1

@@ -1,18 +1,26 @@
-"""python -m tests.benchmarks [GROUP ...] [--only WORD] [--alone] [--save FILE]"""
+"""python -m tests.benchmarks [GROUP ...] [--only WORD] [--alone] [--save FILE] [--chart FILE]"""
 
 import argparse
 import importlib
 import json
-import os
+import statistics
 import warnings
 from pathlib import Path
 
-for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-    os.environ[variable] = "1"
+from tests.benchmarks.chart import against_scikit_learn, draw
+from tests.benchmarks.harness import measure
 
-from tests.benchmarks.harness import measure  # noqa: E402
-
-GROUPS = ["discriminants", "neighbours", "trees", "linear", "others", "programs"]
+GROUPS = [
+    "discriminants",
+    "neighbours",
+    "trees",
+    "linear",
+    "others",
+    "using",
+    "untuned",
+    "files",
+    "programs",
+]
 
 
 def duration(seconds):
@@ -43,6 +51,7 @@ def main():
     parser.add_argument("--only", default="", help="the jobs with this in their name or size")
     parser.add_argument("--alone", action="store_true", help="do not run the peers")
     parser.add_argument("--save", type=Path, help="write the rows as JSON")
+    parser.add_argument("--chart", type=Path, help="draw the ratios to scikit-learn")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     rows = []
@@ -56,6 +65,11 @@ def main():
             if options.only in f"{job.name} {job.size}":
                 rows.append(measure(job, not options.alone) | {"group": group})
                 print(line(rows[-1]), flush=True)
+    if ratios := against_scikit_learn(rows):
+        mean = statistics.geometric_mean(each for group in ratios.values() for each in group)
+        print(f"\nGeometric mean over fitting and predicting, against scikit-learn: {mean:.1f}")
+    if options.chart:
+        draw(ratios).savefig(options.chart, dpi=90)
     if options.save:
         options.save.write_text(json.dumps(rows, indent=1))
 

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
+import classics as c
+
 
 @dataclass
 class Peer:
@@ -38,10 +40,10 @@ class Job:
     data: dict = field(default_factory=dict)  # arrays for R
 
 
-def best_time(run):
-    """The best of three; of more if that takes under 0.3 s; of one if that takes over 20 s."""
+def best_time(run, long=10):
+    """The best of three; of more if that takes under 0.3 s; of one if that takes long."""
     times = []
-    while (len(times) < 3 or sum(times) < 0.3) and max(times, default=0) < 20:
+    while (len(times) < 3 or sum(times) < 0.3) and max(times, default=0) < long:
         start = time.perf_counter()
         result = run()
         times.append(time.perf_counter() - start)
@@ -58,7 +60,7 @@ def peak_megabytes(run):
 
 R_TIMER = """
 times <- c()
-while ((length(times) < 3 || sum(times) < 0.3) && max(times, 0) < 20) {
+while ((length(times) < 3 || sum(times) < 0.3) && max(times, 0) < 10) {
   start <- Sys.time(); result <- suppressWarnings(run())
   times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
 }
@@ -90,7 +92,10 @@ def time_in_r(code, data):
 def measure(job, with_peers=True):
     seconds, result = best_time(job.ours)
     row = {"job": job.name, "size": job.size, "seconds": seconds, "peers": []}
-    row |= {"loss": float(job.loss(result)) if job.loss else None, "peak": peak_megabytes(job.ours)}
+    row |= {
+        "loss": float(job.loss(result)) if job.loss else None,
+        "peak": peak_megabytes(job.ours) if seconds < 5 else np.nan,
+    }
     for peer in job.peers if with_peers else []:
         runs = []
         for way in peer.ways:
@@ -126,6 +131,10 @@ def size_of(X):
     return f"{X.shape[0]:,} × {X.shape[1]:,}"
 
 
+def fit_and_predict(model, X, y, new):
+    return model.fit(X, y).predict(new)
+
+
 def error_on(X, y):
     return lambda model: np.mean(model.predict(X) != y)
 
@@ -136,3 +145,50 @@ def fit_job(name, ours, theirs, goal, shape, in_r=()):
     data = {"X": X, "y": y, "new": new, "truth": truth}
     run = partial(ours.fit, X, y)
     return Job(name, size_of(X), run, [*peers, *in_r], error_on(new, truth), data)
+
+
+def counterparts():
+    """Each classifier, with scikit-learn's ways to get the same answer."""
+    from sklearn import (
+        discriminant_analysis,
+        ensemble,
+        linear_model,
+        naive_bayes,
+        neighbors,
+        neural_network,
+        svm,
+        tree,
+    )
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    def scaled(model):
+        return [make_pipeline(StandardScaler(), model)]
+
+    class Ridge(linear_model.LogisticRegression):
+        def fit(self, X, y):
+            self.C = 1 / (0.01 * len(y))
+            return super().fit(X, y)
+
+    network = neural_network.MLPClassifier(
+        4, "logistic", solver="lbfgs", alpha=0.2, max_iter=2000, tol=1e-6, random_state=0
+    )
+    return {
+        "LDA": (c.LDA(), [discriminant_analysis.LinearDiscriminantAnalysis()]),
+        "QDA": (
+            c.QDA(),
+            [
+                discriminant_analysis.QuadraticDiscriminantAnalysis(solver=s)
+                for s in ("svd", "eigen")
+            ],
+        ),
+        "DLDA": (c.DLDA(), [neighbors.NearestCentroid(priors="empirical")]),
+        "DQDA": (c.DQDA(), [naive_bayes.GaussianNB()]),
+        "kNN": (c.KNN(), [neighbors.KNeighborsClassifier()]),
+        "Tree": (c.ClassificationTree(), [tree.DecisionTreeClassifier()]),
+        "Forest": (c.RandomForest(100, random_state=0), [ensemble.RandomForestClassifier()]),
+        "AdaBoost": (c.AdaBoost(None, 50, random_state=0), [ensemble.AdaBoostClassifier()]),
+        "Ridge logistic": (c.LogisticRegression(0.01, 0), scaled(Ridge(tol=1e-8, max_iter=1000))),
+        "SVM": (c.SVM(), scaled(svm.SVC(gamma="auto"))),
+        "Network": (c.NeuralNetwork(random_state=0), scaled(network)),
+    }

@@ -7,14 +7,10 @@ from sklearn.model_selection import GridSearchCV, LeaveOneOut
 from sklearn.neighbors import KNeighborsClassifier
 
 import classics as c
-from tests.benchmarks.harness import Job, Peer, classes_data, size_of
+from tests.benchmarks.harness import Job, Peer, classes_data, fit_and_predict, size_of
 
 IN_R = """library(class); run <- function() knn(X, new, factor(y), 5)
 loss <- function(said) mean(said != truth)"""
-
-
-def fit_and_predict(model, X, y, new):
-    return model.fit(X, y).predict(new)
 
 
 def jobs():

@@ -8,7 +8,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
 from tests.definitions import linear as definition
-from tests.strategies import gaussian_samples, generators, other_units, tied_samples, wide_samples
+from tests.strategies import (
+    Sample,
+    gaussian_samples,
+    generators,
+    other_units,
+    tied_samples,
+    wide_samples,
+)
 
 fewer = settings(max_examples=settings().max_examples // 2)
 ratios = st.sampled_from([0.0, 0.02, 0.5, 1.0])
@@ -57,6 +64,16 @@ def test_they_hold_on_tall_data_and_with_a_free_feature(sample, continuous, alph
     path = path_of(X, y, alpha, penalty_factors=factors)
     assert_optimal(path, X, Y, family, alpha, np.ones(len(y)), 1.0 * factors)
     assert path.coef[0][..., 0].all()
+
+
+@pytest.mark.parametrize(("K", "p", "spread"), [(1, 160, 0), (2, 160, 0), (5, 20, 0), (5, 20, 30)])
+def test_they_hold_for_a_ridge_with_many_coefficients(K, p, spread):
+    """There Newton's equations are solved by iteration, unless the features are too alike."""
+    rng = np.random.default_rng(K)
+    X = rng.normal(size=(200, p)) + spread * rng.normal(size=(200, 12)) @ rng.normal(size=(12, p))
+    sample = Sample(X, np.arange(200) % max(K, 2), X, rng)
+    path_of, y, family, Y = as_task(sample, K == 1)
+    assert_optimal(path_of(X, y, 0, [1, 1e-2, 1e-6]), X, Y, family, 0, np.ones(200), np.ones(p))
 
 
 @fewer

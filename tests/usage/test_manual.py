@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import classics as c
 from tests.manual import PAGES, ROOT, run_examples
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -26,6 +27,11 @@ def test_links_lead_to_files_and_headings(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings
             ], link
+
+
+def test_every_public_name_is_listed():
+    page = (ROOT / "docs/names.md").read_text("utf-8")
+    assert [name for name in [*c.__all__, *c.plots.__all__] if f"`{name}`" not in page] == []
 
 
 def test_the_files_that_the_source_points_to_exist():

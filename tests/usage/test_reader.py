@@ -191,6 +191,7 @@ def test_a_comma_before_three_digits_is_ambiguous_until_the_user_says(write):
         (CLEAN.replace("0.125", "-Inf"), "class", "line 4, column 'HLA-A'.*not usable"),
         (COMMAS.replace("0,125", "0.125"), "class", "line 4, column 'HLA-A'.*--decimal"),
         (table_with("z", [f"{i}%" for i in range(24)]), "y", "line 2, column 'z'"),
+        (table_with("z", [f"{i}.5 mg" for i in range(24)]), "y", "line 2, column 'z'"),
         (table_with("z", ["<5"] * 16 + list(range(5, 21, 2))), "y", "line 2, column 'z': '<5'"),
         (CLEAN.replace("3,female", "female"), "class", "line 4: the row has 4 cells.*has 5"),
         (CLEAN.replace("3,female", "3,3,female"), "class", "line 4: the row has 6 cells"),
