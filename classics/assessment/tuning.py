@@ -130,8 +130,11 @@ class Tuned(Wrapper):
         mean, se = (dict(zip(measures, part, strict=True)) for part in table)
         self.results_ = Tuning([settings[i] for i in fitted], mean, se, name, failures)
 
-        sign = -1 if self.maximise or measures[name] in MERITS else 1
-        best = fitted[choose(sign * mean[name], se[name], rule)]
+        sign = -1 if (self.maximise and callable(self.metric)) or measures[name] in MERITS else 1
+        losses = np.where(np.isfinite(mean[name]), sign * mean[name], np.inf)
+        if np.isinf(losses).all():
+            raise ValueError(f"No setting has a finite {name}. Use another metric.")
+        best = fitted[choose(losses, se[name], rule)]
         self.best_params_ = settings[best]
         self.model_ = refit(candidates[best], *problem, seeds(rng, 1)[0])
 
@@ -141,7 +144,11 @@ class Tuned(Wrapper):
         if callable(metric):
             name = getattr(metric, "__name__", "metric")
             return name, measures | {name: metric}
-        check_choice(metric, "metric", usual if problem.classes is None else list(METRICS)[:-1])
+        check_choice(
+            metric,
+            "metric",
+            usual if problem.classes is None else [each for each in METRICS if each != "mse"],
+        )
         return metric, measures | {metric: METRICS[metric]}
 
     @property

@@ -80,6 +80,10 @@ def load(name: str, options: argparse.Namespace) -> c.Dataset:
         raise ValueError(
             f"{name} has only one class, {listing(data.y[:1])}; at least two are needed."
         )
+    if len(data.y) < 6:
+        raise ValueError(
+            f"{name} has {len(data.y)} labelled samples, too few to learn and to test."
+        )
     return data
 
 

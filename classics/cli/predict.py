@@ -50,9 +50,11 @@ def run(options: argparse.Namespace) -> None:
         "decimal": options.decimal,
         "encoding": options.encoding or "utf-8",
     }
-    new = c.read_table(options.new, like=data, **reading)
+    new = c.read_table(
+        options.new, like=data, drop=[*(options.drop or ()), options.label], **reading
+    )
     groups = c.with_duplicates(data.X, data.groups)
-    _say(*what_was_read(data, groups), repr(new), *_what_is_unknown(data, new))
+    _say(*what_was_read(data, groups), repr(new), *new.notes, *_what_is_unknown(data, new))
 
     name = names[0] if len(names) == 1 else _best(names, data, groups, options)
     estimator = methods.METHODS[name](
@@ -97,6 +99,8 @@ def _what_is_unknown(data: c.Dataset, new: c.Dataset) -> list[str]:
     ]
     if missing := np.count_nonzero(np.isnan(new.X)):
         notes.append(f"{missing:,} value(s) of the new samples are missing.")
+    if blank := np.array(new.sample_names)[np.isnan(new.X).all(axis=1)].tolist():
+        notes.append(f"Beware: {listing(blank)} has no value at all, so its class is a guess.")
     return notes
 
 

@@ -1,4 +1,4 @@
-"""What a column is: numbers, categories, labels, or the names of the samples."""
+"""What a column is: numbers, categories or labels."""
 
 import re
 from collections import Counter
@@ -13,27 +13,9 @@ from classics.core.features import LARGEST, code_words
 from classics.core.text import listing
 from classics.data.grid import MISSING, Grid
 
-NO_NUMBER = {
-    "none",
-    "missing",
-    "-",
-    "--",
-    "—",
-    "–",
-    "n.a.",
-    "null",
-    "na",
-    "n/a",
-    "#div/0!",
-    "#value!",
-    "#num!",
-}
+NO_NUMBER = re.compile(r"none|missing|null|n[./]?a\.?|[-–—]+|#[\w/]+[!?]", re.IGNORECASE)
 DECORATED_NUMBER = re.compile(r"[-+−(]?[$€£]?\s?[-+]?\d[\d.,'\s]*[%€)]?(?:[eE][-+]?\d+)?")
 NUMBER_WITH_UNIT = re.compile(r"\W{0,2}\d+([.,]\d+|\s)\D{0,8}")
-ID_NAME = re.compile(
-    r"#?\s*(?i:(.*[\W_])?id|(sample|patient|subject|donor|case|record|row)[\W_]?(id|no\.?|nr|number|name)?"
-    r"|index|no\.?|#|unnamed: 0|)|.*[a-z](ID|Id)"
-)
 
 
 class Column(NamedTuple):
@@ -47,12 +29,14 @@ class Column(NamedTuple):
 def interpret(grid: Grid, j: int, kind: str = "") -> Column:
     """A column as numbers or as categories. `kind` may insist on "numbers" or "categories"."""
     texts = grid.texts(j)
+    if kind == "categories":  # pandas writes the code 2 as 2.0 if another is missing
+        texts = [re.sub(r"^(-?\d+)\.0$", r"\1", text) for text in texts]
     counts = Counter(texts)
     for spelling in MISSING:
         del counts[spelling]
     is_read = set(compress(texts, (~grid.is_text[:, j]).tolist()))
     number = {t: float(t) if t in is_read else grid.notation.number(t) for t in counts}
-    words = [t for t in counts if number[t] is None and t.lower() not in NO_NUMBER]
+    words = [t for t in counts if number[t] is None and not NO_NUMBER.fullmatch(t)]
     numbers = [t for t in counts if number[t] is not None]
     if kind != "categories" and not words and (numbers or len(counts) < 2):
         return Column(np.array([number.get(text) for text in texts], dtype=float))
@@ -86,36 +70,8 @@ def interpret(grid: Grid, j: int, kind: str = "") -> Column:
     return Column(np.array(codes), levels, doubt)
 
 
-def is_plainly_names(grid: Grid, j: int) -> bool:
-    """Whether a long column is unique text under an identifier's name, and needs no closer look."""
-    codes = grid.values[:, j]
-    if not (len(codes) > 100 and ID_NAME.fullmatch(grid.names[j]) and grid.is_text[:, j].all()):
-        return False
-    is_wordy = all(grid.words[int(code)][:1].isalpha() for code in codes[:100])
-    return is_wordy and np.bincount(codes.astype(int)).max() == 1
-
-
 def _is_date(word: str) -> bool:
     return bool(re.fullmatch(r"\d\d?\.\d\d?\.\d{2,4}", word))
-
-
-def names_samples(column: Column, name: str, is_first: bool) -> bool:
-    """Whether this is an identifier or free text, which must never be a predictor."""
-    observed = column.values[~np.isnan(column.values)]
-    n, distinct, is_called_id = len(observed), len(np.unique(observed)), ID_NAME.fullmatch(name)
-    if column.levels:
-        is_scattered = distinct == n > 4 or (distinct > 10 and n < 4 * distinct)
-        return bool(is_called_id and distinct > min(n - 1, 2)) or (
-            not column.doubt and is_scattered
-        )
-    if n == 0 or (observed != np.round(observed)).any():
-        return False
-    if is_called_id and (distinct == n or (name and distinct > max(n // 20, 4))):
-        return True
-    steps = np.diff(observed)
-    counts_on = n > 5 and abs(steps[0]) == 1 and (steps == steps[0]).all()
-    is_shuffled_count = distinct == n and np.ptp(observed) == n - 1
-    return bool(counts_on or (is_first and n >= 10 and ((steps > 0).all() or is_shuffled_count)))
 
 
 def check_finite(grid: Grid, X: Array, columns: Array) -> None:

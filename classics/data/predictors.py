@@ -4,19 +4,17 @@ from collections import Counter
 
 import numpy as np
 
-from classics.core.arrays import Array
 from classics.core.table import Table
 from classics.core.text import listing, suggestion
-from classics.data.columns import (
-    ID_NAME,
-    Column,
-    check_finite,
-    interpret,
+from classics.data.columns import check_finite, interpret
+from classics.data.dataset import Dataset
+from classics.data.grid import ID_NAME, Grid
+from classics.data.identifiers import (
     is_plainly_names,
+    likeliest_first,
+    may_be_counts,
     names_samples,
 )
-from classics.data.dataset import Dataset
-from classics.data.grid import Grid
 
 
 def choose_features(
@@ -30,31 +28,25 @@ def choose_features(
     """The features, and the columns that identify the samples, the likeliest name first."""
     wanted = None if like is None else _same_features(grid, like.feature_names)
     is_wanted = set(wanted or ())
-    has_text, values = np.any(grid.is_text, axis=0), grid.values
-    with np.errstate(invalid="ignore"):  # infinities are refused below
-        counts_on: Array = np.all(np.abs(np.diff(values[:6], axis=0)) == 1, axis=0)
+    values = grid.values
+    is_doubtful = np.any(grid.is_text, axis=0) | may_be_counts(values)
     is_empty = np.isnan(np.fmax.reduce(values, axis=0))
     features, identifiers, columns = [], [], {}
     for j in candidates:
         name = grid.names[j]
-        if not (has_text[j] or counts_on[j] or name in categorical or ID_NAME.fullmatch(name)):
+        may_name = name not in keep and j not in is_wanted
+        if not (is_doubtful[j] or name in categorical or ID_NAME.fullmatch(name)):
             features.append(j)
             continue
-        if name not in keep and j not in is_wanted and is_plainly_names(grid, j):
-            identifiers.append(((False, False, False), j))
+        is_heading = j == 0 and (grid.file_columns is not None or like is not None)
+        if may_name and (is_heading or is_plainly_names(grid, j)):
+            identifiers.append(j)
             continue
         kind = "categories" if name in categorical else "numbers" if j in is_wanted else ""
         column = interpret(grid, j, kind)
         is_empty[j] = bool(np.isnan(column.values).all())
-        is_heading = j == 0 and (
-            grid.file_columns is not None or (like is not None and bool(column.levels))
-        )
-        if (
-            name not in keep
-            and j not in is_wanted
-            and (is_heading or names_samples(column, name, j == 0))
-        ):
-            identifiers.append((_rank_as_name(column, name), j))
+        if may_name and names_samples(column, name, j == 0):
+            identifiers.append(j)
         elif column.doubt and (like is None or j in is_wanted):
             raise ValueError(column.doubt)
         else:
@@ -65,7 +57,7 @@ def choose_features(
         notes.append(f"{len(empty)} column(s) hold no value: {listing(empty)}.")
     features = wanted or [j for j in features if not is_empty[j]]
     if described := [
-        grid.names[j] or "(row names)" for _, j in identifiers if grid.file_columns is None or j
+        grid.names[j] or "(row names)" for j in identifiers if grid.file_columns is None or j
     ]:
         notes.append(f"Identifiers, which are never predictors: {listing(described)}.")
     if not features:
@@ -84,13 +76,7 @@ def choose_features(
             notes.append(f"Check {name!r}: {listing(words)} count as different categories.")
     check_finite(grid, X, np.array(features))
     names = [grid.names[j] or f"column {j + 1}" for j in features]
-    return Table(X, names, levels), [j for _, j in sorted(identifiers)]
-
-
-def _rank_as_name(column: Column, name: str) -> tuple[bool, bool, bool]:
-    """Sorts first: what is unique, then text before a count, then what is called an identifier."""
-    has_repeats = len(np.unique(column.values)) < len(column.values)
-    return has_repeats, not (column.levels and ID_NAME.fullmatch(name)), not ID_NAME.fullmatch(name)
+    return Table(X, names, levels), likeliest_first(grid, identifiers)
 
 
 def _same_features(grid: Grid, names: list[str]) -> list[int]:

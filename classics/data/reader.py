@@ -15,9 +15,11 @@ from classics.core.arrays import Array
 from classics.core.checks import check_choice
 from classics.core.table import Table
 from classics.core.text import listing
-from classics.data.columns import ID_NAME, as_labels
+from classics.data.columns import as_labels
 from classics.data.dataset import Dataset
-from classics.data.grid import MISSING, Grid, read_grid
+from classics.data.grid import ID_NAME, Grid
+from classics.data.identifiers import as_groups, groups_of_repeats, is_row_numbers
+from classics.data.parsing import read_grid
 from classics.data.predictors import choose_features
 from classics.data.sample_sheet import only_label, rows_of_samples
 
@@ -63,7 +65,7 @@ def read_table(
     spelled = [name for name in (label, group, *categorical) if name is not None]
     grid = read(
         Path(path),
-        a_name=None if transpose or labels else label,
+        a_name=None if transpose or labels else label if like is None else like.feature_names[0],
         as_text=() if transpose else spelled,
     )
     notes: list[str] = []
@@ -72,7 +74,14 @@ def read_table(
 
     if labels is None:
         grid.require([name for name in (label, group) if name is not None], once=True)
-    grid.require([*drop, *keep, *categorical] if like is None else [])
+    if like is None:
+        grid.require(
+            [
+                name
+                for name in (*drop, *keep, *categorical)
+                if sheet is None or name not in sheet.names
+            ]
+        )
     taken = {label, group, *drop} - {None}
     others = [j for j, name in enumerate(grid.names) if name not in taken]
     X, identifiers = choose_features(
@@ -86,12 +95,20 @@ def read_table(
     if sheet is None:
         sheet, rows = grid, np.arange(len(X))
     else:
-        rows = rows_of_samples(sheet, samples, str(label), grid.path, notes)
+        rows = rows_of_samples(sheet, str(label), grid, identifiers, notes)
     if group is not None:
         source, at = (grid, np.arange(len(X))) if group in grid.names else (sheet, rows)
-        data = replace(data, groups=_groups(_column(source, group, at)))
+        data = replace(data, groups=as_groups(_column(source, group, at)))
     elif label is not None:
-        data = replace(data, groups=_repeated_names(grid, identifiers, notes))
+        sources = [(grid.names[j], grid.texts(j)) for j in identifiers]
+        if sheet is not grid:
+            named_ids = [name for name in sheet.names if name and ID_NAME.fullmatch(name)]
+            sources += [
+                (name, _column(sheet, name, rows))
+                for name in named_ids
+                if name not in (label, *drop)
+            ]
+        data = replace(data, groups=groups_of_repeats(sources, notes))
     if label is None:
         return replace(data, notes=tuple(notes))
 
@@ -121,40 +138,22 @@ def _known(encoding: str) -> str:
 
 def _transposed(grid: Grid, drop: list[str], notes: list[str]) -> tuple[Grid, list[str]]:
     """Columns of text beside columns of numbers describe the features, and are no samples."""
-    text_share = grid.is_text.mean(axis=0)
-    is_note = (text_share > 0.9) & (text_share.min() < 0.5)
+    words = grid.share_of_words()
+    is_note = (words > 0.9) & (words.min() < 0.5)
+    heading = int(is_row_numbers(grid, 0) and is_note[1])  # the column that names the features
+    is_note[: heading + 1] = False
     is_note |= np.isnan(grid.values).all(axis=0) & (np.array(grid.names) == "")
     if described := [name for name in np.array(grid.names)[1:][is_note[1:]].tolist() if name]:
         notes.append(f"Set aside as descriptions of the features: {listing(described)}.")
-    kept = np.flatnonzero(~is_note & ~np.isin(grid.names, drop) & (np.arange(len(is_note)) > 0))
+    kept = np.flatnonzero(
+        ~is_note & ~np.isin(grid.names, drop) & (np.arange(len(is_note)) > heading)
+    )
     if len(kept) == 0:
         raise ValueError(f"{grid.path} has no column of samples left.")
-    return grid.transposed(kept), [name for name in drop if name not in grid.names]
+    return grid.transposed(heading, kept), [name for name in drop if name not in grid.names]
 
 
 def _column(grid: Grid, name: str, rows: Array) -> list[str]:
     grid.require([name], once=True)
     texts = [*grid.texts(grid.names.index(name)), ""]
     return [texts[i] for i in rows.tolist()]
-
-
-def _groups(texts: list[str]) -> Array:
-    """A number for each group. A sample without one is a group by itself."""
-    if len(set(texts)) == len(texts):
-        return np.arange(len(texts))
-    first: dict[str, int] = {}
-    return np.array([i if t in MISSING else first.setdefault(t, i) for i, t in enumerate(texts)])
-
-
-def _repeated_names(grid: Grid, identifiers: list[int], notes: list[str]) -> Array | None:
-    """An identifier that repeats marks samples of one source, which must not be split."""
-    for j in identifiers[::-1]:
-        groups = _groups(grid.texts(j))
-        if (j == identifiers[0] or ID_NAME.fullmatch(grid.names[j])) and 1 < np.count_nonzero(
-            np.bincount(groups)
-        ) < len(groups):
-            notes.append(
-                f"Samples with the same {grid.names[j] or 'name'} stay on one side of every split."
-            )
-            return groups
-    return None

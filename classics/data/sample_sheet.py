@@ -1,12 +1,11 @@
 """Labels from a second table, matched by sample name and never by position."""
 
-from pathlib import Path
-
 import numpy as np
 
 from classics.core.arrays import Array
 from classics.core.text import listing
-from classics.data.grid import MISSING, Grid
+from classics.data.grid import ID_NAME, MISSING, Grid
+from classics.data.identifiers import counts_the_rows, is_row_numbers
 
 
 def only_label(sheet: Grid) -> str:
@@ -19,30 +18,54 @@ def only_label(sheet: Grid) -> str:
     return sheet.names[min((1, 0), key=lambda j: len(set(sheet.texts(j))))]
 
 
-def rows_of_samples(
-    sheet: Grid, samples: list[str] | None, label: str, table: Path, notes: list[str]
-) -> Array:
-    """The sheet's row for each sample, or −1. Its key is the column that names most of them."""
-    if samples is None:
+def _key(sheet: Grid, label: str, table: Grid, identifiers: list[int]) -> tuple[int, int]:
+    """The column of the table and that of the sheet which share the most names."""
+    own = [j for j in identifiers if not counts_the_rows(table, j)]
+    if not own:
         raise ValueError(
-            f"{table} has no column of sample names to match with {sheet.path}. Call it 'sample', "
-            "or use --transpose."
+            f"{table.path} has no column of sample names to match with {sheet.path}. Call it "
+            "'sample', or if the samples are in columns use --transpose."
         )
-    named = set(samples) - MISSING
-    if named & set(sheet.names):
+    if len(set(table.texts(own[0])) & set(sheet.names) - MISSING) > 0:
         raise ValueError(
             f"{sheet.path} starts with a sample. Give it a header, such as: sample,class"
         )
-    overlaps = [
-        len(named.intersection(sheet.texts(j))) * (name != label)
-        for j, name in enumerate(sheet.names)
-    ]
-    key = int(np.argmax(overlaps))
-    if overlaps[key] == 0:
-        raise ValueError(
-            f"No sample of {table} ({listing(samples, 3)}) is named in {sheet.path}. If samples "
-            "are in columns, use --transpose."
+    theirs = [k for k, name in enumerate(sheet.names) if name != label]
+    shared = {
+        (j, k): len(set(table.texts(j)) & set(sheet.texts(k)) - MISSING)
+        for j in own
+        for k in theirs
+    }
+
+    def merit(pair: tuple[int, int]) -> tuple[int, ...]:
+        j, k = pair
+        is_position = is_row_numbers(table, j) or counts_the_rows(sheet, k)
+        return (
+            not is_position,
+            shared[pair],
+            table.names[j] == sheet.names[k],
+            bool(ID_NAME.fullmatch(sheet.names[k])),
         )
+
+    if not any(shared.values()):
+        raise ValueError(
+            f"No sample of {table.path} ({listing(table.texts(own[0]), 3)}) is named in "
+            f"{sheet.path} ({listing(sheet.texts(0), 3)}). The names must be spelled alike"
+            + (", and samples in columns need --transpose." if table.file_columns is None else ".")
+        )
+    return max((pair for pair in shared if shared[pair]), key=merit)
+
+
+def rows_of_samples(
+    sheet: Grid, label: str, table: Grid, identifiers: list[int], notes: list[str]
+) -> Array:
+    """The sheet's row for each sample of the table, or −1."""
+    j, key = _key(sheet, label, table, identifiers)
+    samples = table.texts(j)
+    named = set(samples) - MISSING
+    notes.append(
+        f"The labels are matched by {sheet.names[key] or 'the row names'} in {sheet.path.name}."
+    )
     sheet.require([label], once=True)
     row: dict[str, int] = {}
     classes = sheet.texts(sheet.names.index(label))

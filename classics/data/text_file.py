@@ -17,6 +17,7 @@ POINT = re.compile(r"[-+]?\d*\.\d+([eE][-+]?\d+)?")
 COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
+METADATA = re.compile(r"![Ss](eries|ample)_|#q2:")  # lines of GEO's and QIIME's files
 
 Record = tuple[int, str]  # the number of its first line, and its text
 
@@ -88,7 +89,7 @@ def records(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Record
                     f"{path}, line {number}: a quotation mark is never closed."
                 ) from None
             line = "".join(parts)
-        if not filler.fullmatch(line):
+        if not (filler.fullmatch(line) or METADATA.match(line)):
             yield number, line
 
 
@@ -105,12 +106,12 @@ def cells_of(text: str, delimiter: str) -> list[str]:
 def guess_layout(head: list[str], path: Path, a_name: str | None) -> Layout:
     """From the first lines. `a_name` is a column that the header is known to have.
 
-    The delimiter is the one that gives the most numbers, and then the most rows of one width.
+    The delimiter is the one that gives the most rows of one width, and then the most numbers.
     """
     found: list[tuple[Any, ...]] = []
     trouble = None
     for delimiter in "\t;, ":
-        if delimiter == " " and (found or trouble):
+        if delimiter == " " and (found or trouble) and '" "' not in head[0]:
             break
         rows: list[tuple[int, list[str]]] = []
         try:
@@ -123,16 +124,27 @@ def guess_layout(head: list[str], path: Path, a_name: str | None) -> Layout:
             width = widths.most_common(1)[0][0] if widths else len(rows[-1][1])
             full = [row[:200] for _, row in rows if len(row) == width]
             numbers = [cell for row in full for cell in row if NUMBER.fullmatch(cell)]
-            found.append(((len(numbers), len(full)), delimiter, width, rows, numbers))
+            found.append(((len(full), len(numbers)), delimiter, width, rows))
     if not found:
         raise trouble or ValueError(
             f"{path} holds no table: columns need commas, tabs or semicolons between them."
         )
-    _, delimiter, width, rows, numbers = max(found, key=lambda each: each[0])
-    commas, points = ([n for n in numbers if mark.fullmatch(n)] for mark in (COMMA, POINT))
-    is_sure = delimiter == ";" or not all(map(THOUSANDS.fullmatch, commas))
-    decimal = "," if is_sure and len(commas) > len(points) else "."
+    _, delimiter, width, rows = max(found, key=lambda each: each[0])
+    decimal = _decimal_mark([row[:200] for _, row in rows if len(row) == width], delimiter)
     return Layout(delimiter, decimal, *_header(rows, width, a_name))
+
+
+def _decimal_mark(rows: list[list[str]], delimiter: str) -> str:
+    """Where 1,250 or 1.250 is in doubt, the mark under which it is no number, so that we ask."""
+    commas, points = ([c for row in rows for c in row if m.fullmatch(c)] for m in (COMMA, POINT))
+    if len(commas) > len(points):
+        return "," if delimiter == ";" or not all(map(THOUSANDS.fullmatch, commas)) else "."
+    may_be_thousands = all(THOUSANDS.fullmatch(point.replace(".", ",")) for point in points)
+    if delimiter == ";" and may_be_thousands:
+        for column in zip(*rows[1:], strict=True):
+            if any(map(str.isdecimal, column)) and any(map(POINT.fullmatch, column)):
+                return ","
+    return "."
 
 
 def _header(
@@ -140,13 +152,20 @@ def _header(
 ) -> tuple[int, list[str]]:
     """The first row that is as wide as the table, and is neither a title nor a comment."""
 
+    is_all_words = width == 2 and not any(map(NUMBER.fullmatch, rows[-1][1]))  # a sample sheet
+
     def could_be(i: int) -> bool:
         row, below = rows[i][1], rows[i + 1][1] if i + 1 < len(rows) else []
         filled = [cell for cell in row if cell]
         if len(row) < width - 1 or any(row[width:]) or (filled == row[:1] and len(row) > 1):
             return False
         if row[0].startswith("#") or len(row) < width:  # a header only if data follow at once
-            return not "".join(below[:1]).startswith("#") and any(map(NUMBER.fullmatch, below))
+            data_follow = is_all_words or any(map(NUMBER.fullmatch, below))
+            return (
+                data_follow
+                and not (is_all_words and row[0][:2] == "# ")
+                and not "".join(below[:1]).startswith("#")
+            )
         return 2 * len(filled) >= sum(map(bool, below))
 
     named = [i for i, (_, row) in enumerate(rows[:-1]) if a_name in row and 2 * len(row) >= width]

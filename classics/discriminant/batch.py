@@ -21,9 +21,12 @@ def lda_errors(X: Data, y: Data) -> tuple[Array, Array]:
     X is (datasets, n, p), of continuous features. y is (datasets, n), of classes from 0 to K − 1
     with at least two cases each.
     """
-    X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=int)
+    X, y = np.asarray(X, dtype=float), np.asarray(y)
     if X.ndim != 3 or y.shape != X.shape[:2] or not np.isfinite(X).all():
         raise ValueError("X must be finite and (datasets, n, p), and y must be (datasets, n).")
+    if y.dtype.kind not in "biu":
+        raise ValueError("y must hold whole numbers, from 0 to K − 1.")
+    y = y.astype(int)
     sizes = indicators(y, y.max() + 1).sum(axis=-1).astype(int)
     if y.min() < 0 or sizes.min() < 2:
         raise ValueError("Every class from 0 to K − 1 needs two cases in every dataset.")

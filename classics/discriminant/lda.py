@@ -65,7 +65,7 @@ class Discriminants:
         return [f"LD{d + 1}" for d in range(self.scaling_.shape[1])]
 
     def transform(self: Any, X: Data) -> Array:
-        """(n, discriminants): the scores, with unit variance within classes."""
+        """(n, discriminants): the scores, with unit variance under the fitted covariance."""
         scores = self._project(self._new_cases(X))
         return scores if self._names is None else Table(scores, self._score_names)
 

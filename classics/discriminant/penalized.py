@@ -44,8 +44,10 @@ def sparse_direction(root: Array, lam: float) -> Array:
 
 
 class PenalizedLDA(Discriminants, ProbabilisticClassifier):
-    """Sparse discriminant vectors, then LDA's rule on their scores. With `lam=0` it is DLDA.
+    """Sparse discriminant vectors, then the nearest class mean in their scores, with the priors.
 
+    The scores are taken to have unit variance, as they would if the features were uncorrelated.
+    With `lam=0` it is DLDA.
     The entries of a unit vector are about 1 / √p, so useful values of `lam` are of that size.
     After `fit`: `priors_`, `means_`, `scaling_` (p × discriminants) and `selected_`.
     """

@@ -26,7 +26,13 @@ from classics.core.refit import predicted_codes, refit
 from classics.core.splits import generator, seeds
 from classics.core.table import Table
 from classics.core.text import sections, text_table
-from classics.ensembles.committee import Committee, TreeCommittee, is_plain_tree, member_template
+from classics.ensembles.committee import (
+    Committee,
+    TreeCommittee,
+    is_plain_tree,
+    member_template,
+    with_copies_together,
+)
 from classics.ensembles.out_of_bag import vote_margins
 from classics.trees.classifier import ClassificationTree
 from classics.trees.growing import Settings, grow
@@ -67,7 +73,8 @@ def boost(learn: Learn, y: Array, K: int, rounds: int, resample: bool, seed: int
         elif is_perfect and not resample:
             vote = 1 + sum(each.vote for each in done)  # it outvotes all the others
         else:
-            vote = float(np.log((K - 1) * (1 / (error or 1 / (2 * n)) - 1)))
+            e = 1 / (2 * n) if is_perfect else error
+            vote = float(np.log((1 - e) / e) + np.log(K - 1))
         deficit += vote * (wrong - 0.5)
         if resample or not is_useless or not done:
             done.append(Round(learner, error, vote, np.exp(np.minimum(deficit, 700)).mean()))
@@ -194,7 +201,9 @@ def _fit_model(
 ) -> tuple[Any, Array]:
     rows = np.arange(len(y)).repeat(copies)
     options = {} if weights is None else {"sample_weight": weights}
-    model = refit(template, X[rows], y[rows], classes, seeds(rng, 1)[0], **options)
+    (seed,) = seeds(rng, 1)
+    template = with_copies_together(template, y[rows], rows, seed)
+    model = refit(template, X[rows], y[rows], classes, seed, **options)
     return model, predicted_codes(model, X, classes)
 
 

@@ -19,7 +19,13 @@ from classics.core.refit import refit
 from classics.core.splits import generator, seeds
 from classics.core.table import Table
 from classics.ensembles.by_products import ByProducts
-from classics.ensembles.committee import Committee, TreeCommittee, is_plain_tree, member_template
+from classics.ensembles.committee import (
+    Committee,
+    TreeCommittee,
+    is_plain_tree,
+    member_template,
+    with_copies_together,
+)
 from classics.ensembles.out_of_bag import OutOfBag
 from classics.ensembles.perturbations import (
     Bootstrap,
@@ -121,7 +127,8 @@ class Bagging(ByProducts):
 def _fit_member(
     template: Any, perturb: Callable[[Any], Perturbed], layout: Table, classes: Array, seed: int
 ) -> tuple[Any, Array]:
-    X, y, copies = perturb(generator(seed))
+    X, y, copies, source = perturb(generator(seed))
+    template = with_copies_together(template, y, source, seed)
     model = refit(template, Table(X, layout.names, layout.levels), y, classes, seed)
     return model, copies.astype(np.uint8)
 

@@ -83,6 +83,8 @@ class ByProducts(ProbabilisticClassifier):
     def proximity_map(self, X: Data = None) -> Array:
         """(n, 2): the cases placed in a plane, at distances near 1 − proximity."""
         near = self.proximities(X)
+        if len(near) < 2:
+            raise ValueError("A map needs at least two cases.")
         return proximity.principal_coordinates(np.subtract(1, near, out=near))
 
     def outlier_scores(self) -> Array:

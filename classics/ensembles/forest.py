@@ -56,7 +56,7 @@ class RandomForest(Bagging):
 
     @property
     def _member(self) -> ClassificationTree:
-        shared = self._defaults().keys() & ClassificationTree._defaults().keys() - {"random_state"}
+        shared = (self._defaults().keys() & ClassificationTree._defaults()) - {"random_state"}
         return ClassificationTree(**{name: getattr(self, name) for name in shared})
 
     def _heading(self) -> str:

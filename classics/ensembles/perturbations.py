@@ -16,6 +16,7 @@ class Perturbed(NamedTuple):
     X: Array
     y: Array
     copies: Array
+    source: Array  # the case that each new one comes from
 
 
 def bootstrap_copies(n: int, rng: "np.random.Generator", samples: int = 1) -> Array:
@@ -32,7 +33,12 @@ class Bootstrap:
 
     def __call__(self, rng: "np.random.Generator") -> Perturbed:
         copies = bootstrap_copies(len(self.y), rng)[0]
-        return Perturbed(self.X.repeat(copies, axis=0), self.y.repeat(copies), copies)
+        return Perturbed(
+            self.X.repeat(copies, axis=0),
+            self.y.repeat(copies),
+            copies,
+            np.arange(len(copies)).repeat(copies),
+        )
 
 
 class Parametric:
@@ -55,7 +61,7 @@ class Parametric:
         X = np.empty((len(self.y), len(self.means[0])))
         for k, (mean, root) in enumerate(zip(self.means, self.roots, strict=True)):
             X[self.y == k] = mean + rng.normal(size=(np.sum(self.y == k), len(root))) @ root
-        return Perturbed(X, self.y, np.ones(len(X), dtype=int))
+        return Perturbed(X, self.y, np.ones(len(X), dtype=int), np.arange(len(X)))
 
 
 class Convex:
@@ -73,4 +79,4 @@ class Convex:
         first, second = drawn = rng.integers(n, size=(2, n))
         part = rng.uniform(0, self.mixing, (n, 1))
         X = self.X[first] + part * (self.X[second] - self.X[first])
-        return Perturbed(X, self.y[first], np.bincount(drawn.ravel(), minlength=n))
+        return Perturbed(X, self.y[first], np.bincount(drawn.ravel(), minlength=n), first)

@@ -1,1 +1,1 @@
-"""Linear and logistic regression with an elastic-net penalty. Start with problem.py."""
+"""Regression with an elastic-net penalty. Start with families.py and newton.py."""

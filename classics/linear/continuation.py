@@ -73,7 +73,8 @@ class Continuation:
             return
         self.rows = np.append(self.rows, rows)
         self._per_penalty[rows] = 0.0
-        self._newton = Newton(self.Z[self.rows], self.family)
+        is_whole = np.array_equal(self.rows, np.arange(len(self.Z)))
+        self._newton = Newton(self.Z if is_whole else self.Z[self.rows], self.family)
         self._l1, self._l2 = (p[self.rows].repeat(self.family.outputs) for p in (self.l1, self.l2))
         self.b, self._trend, self._bend = map(self._padded, (self.b, self._trend, self._bend))
 

@@ -93,7 +93,7 @@ def _first_duplicates(Z: Array, l1: Array, l2: Array) -> tuple[Array, Array]:
     original, sign = np.arange(len(Z)), np.ones(len(Z))
     probe = np.sin(np.arange(1, Z.shape[1] + 1) ** 2.0)
     product = Z @ probe / np.sqrt(len(probe))
-    key = np.abs(product) + np.log(l1 + (l1 == 0) * np.pi)
+    key = np.abs(product) + np.log(l1 + 1e-200)  # rows with other penalties must stay apart
     order = key.argsort()
     starts_group = np.diff(key[order], prepend=-np.inf) > 1e-11
     first = order[np.maximum.accumulate(np.where(starts_group, original, 0))]

@@ -12,7 +12,7 @@ from classics.core.models import ProbabilisticClassifier, Regressor
 from classics.core.text import MOST_ROWS, matrix_table, sections
 from classics.linear.families import class_probabilities
 from classics.linear.inference import standard_errors, wald_table
-from classics.linear.path import Path, as_penalty, as_problem
+from classics.linear.path import Path, as_penalty, weighted_problem
 from classics.linear.problem import Problem
 
 
@@ -45,8 +45,9 @@ class LinearScores(Estimator):
         names = ["(intercept)", *self.feature_names_[chosen]]
         if len(coef) > 1:
             return f"{heading}:\n{matrix_table(values, names, self.classes_, 4)}"
-        values = np.column_stack([values, values[:, 0] * np.append(0, self._sds[chosen]) + 0.0])
-        return f"{heading}:\n{matrix_table(values, names, ['coefficient', 'times sd'], 4)}"
+        both = np.column_stack([values[1:], values[1:, 0] * self._sds[chosen]])
+        table = matrix_table(both, names[1:], ["coefficient", "times sd"], 4) + "\n"
+        return f"{heading}:\n{table * (len(chosen) > 0)}Intercept: {values[0, 0]:.4g}"
 
 
 class LinearClassifier(LinearScores, ProbabilisticClassifier):
@@ -84,7 +85,7 @@ class Penalised(LinearScores):
         self._classes = None if isinstance(self, Regressor) else self.classes_
         self.loss_ = None if self.loss is None else loss_matrix(self.loss, len(self.classes_))
         penalty = as_penalty(self.l1_ratio, self.standardize, self.penalty_factors, X.shape[1])
-        return as_problem(X, y, sample_weight, penalty, self._classes)
+        return weighted_problem(X, y, sample_weight, penalty, self._classes)
 
     def _settle(self, path: Path, row: int) -> None:
         self._keep(*path.at(path.lambdas[row]))

@@ -9,6 +9,10 @@ minimum exactly when
     g + l1 sign(b) = 0  where b ≠ 0,        |g| ≤ l1  where b = 0.
 
 So admit the zeros that break this most, step, and pin at 0 whatever would cross it.
+Without a lasso there is nothing to admit or pin, and this is iteratively reweighted least squares.
+
+All that concerns `_hessian`, `_is_nearly_there` and the choice in `_system` only saves time:
+their thresholds were measured, and do not change the answer.
 
 Definition: tests/definitions/linear.py. Properties: tests/spec/test_linear.py.
 """

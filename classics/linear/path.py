@@ -114,7 +114,7 @@ def logistic_path(
     table = _checked(X, "logistic_path")
     classes, codes = as_classes(y, len(table))
     penalty = as_penalty(l1_ratio, standardize, penalty_factors, table.shape[1])
-    problem = as_problem(np.asarray(table), codes, sample_weight, penalty, classes)
+    problem = weighted_problem(np.asarray(table), codes, sample_weight, penalty, classes)
     return Path(problem, as_lambdas(lambdas), table.names, classes)
 
 
@@ -130,11 +130,15 @@ def linear_path(
     """As `logistic_path`, for a continuous response."""
     table = _checked(X, "linear_path")
     penalty = as_penalty(l1_ratio, standardize, penalty_factors, table.shape[1])
-    problem = as_problem(np.asarray(table), as_numbers(y, len(table)), sample_weight, penalty, None)
+    problem = weighted_problem(
+        np.asarray(table), as_numbers(y, len(table)), sample_weight, penalty, None
+    )
     return Path(problem, as_lambdas(lambdas), table.names, None)
 
 
-def as_problem(X: Array, y: Array, sample_weight: Data, penalty: Penalty, classes: Any) -> Problem:
+def weighted_problem(
+    X: Array, y: Array, sample_weight: Data, penalty: Penalty, classes: Any
+) -> Problem:
     """The problem on the cases of positive weight."""
     weights = as_weights(sample_weight, len(y))
     if classes is not None and not (totals := np.bincount(y, weights)).all():

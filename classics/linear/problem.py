@@ -68,14 +68,16 @@ class Problem:
             self.null_loss = float(-shares @ np.log(shares))
         self.is_determined = True  # whether the fit at λ = 0 was finite and unique
 
-    def solve(self, lambdas: Array | None) -> tuple[Array, Coefficients, Array]:
+    def solve(
+        self, lambdas: Array | None, tolerance: float = 1e-9
+    ) -> tuple[Array, Coefficients, Array]:
         """The falling λ, by default glmnet's; the coefficients; the share of deviance explained."""
         if lambdas is None or lambdas[-1] > 0:
-            found = self._penalised(lambdas)
+            found = self._penalised(lambdas, tolerance)
         elif len(lambdas) == 1:
             found = self._unpenalised()
         else:
-            found = self._penalised(lambdas[:-1]).followed_by(self._unpenalised())
+            found = self._penalised(lambdas[:-1], tolerance).followed_by(self._unpenalised())
         if self.family.outputs > 1:  # adding the same to every class changes nothing
             free = self.design.factors[found.rows] * found.lambdas[:, None, None] == 0
             found.b[:] -= found.b.mean(axis=1, keepdims=True) * free
@@ -84,7 +86,7 @@ class Problem:
         intercepts += self._centre - intercepts.mean(axis=1, keepdims=True) * (found.b.shape[1] > 1)
         return found.lambdas, coefficients, self._explained(found.losses)
 
-    def _penalised(self, lambdas: Array | None) -> Solutions:
+    def _penalised(self, lambdas: Array | None, tolerance: float) -> Solutions:
         Z, family, l1, l2, basis = self._smallest_form
         path = Continuation(Z, family, l1, l2)
         if path.is_unbounded:
@@ -94,7 +96,9 @@ class Problem:
         for lam in lambdas.tolist():
             for between in _stepping_stones(min(path.lam, path.entry), lam):
                 path.solve(between, 1e-3 * between)
-            result = path.solve(lam, np.clip(1e-4 * lam, 1e-13 * family.scale, 1e-9 * family.scale))
+            result = path.solve(
+                lam, tolerance * min(max(1e5 * lam, 1e-4 * family.scale), family.scale)
+            )
             if not result.converged:
                 warn(f"The fit at lam={lam:.4g} stopped short, after {MOST_STEPS} steps.")
             solutions.append(result.coefficients)
@@ -115,7 +119,7 @@ class Problem:
         return Solutions(lambdas[: len(b)], rows, b, np.array(losses))
 
     def _unpenalised(self) -> Solutions:
-        """Maximum likelihood. Of equally good fits it takes the shortest, once standardised."""
+        """Maximum likelihood. Of equally good fits it takes the shortest in the rows of Z."""
         Z, basis = row_space(self.design.Z[1:], whiten=True)
         none = np.zeros(1 + len(Z))
         fit = Continuation(np.vstack([self.design.Z[:1], Z]), self.family, none, none)
@@ -137,8 +141,9 @@ class Problem:
     def _smallest_form(self) -> tuple[Array, Family, Array, Array, Array | None]:
         """An equivalent problem, and the matrix that turns its coefficients into ours."""
         Z, family, l1, l2 = self.design.Z, self.family, self.design.l1, self.design.l2
-        if self.penalty.l1_ratio == 0 and np.count_nonzero(l2) > Z.shape[1]:
-            # Wide ridge: n combinations of the features stand for all.
+        is_wide_ridge = self.penalty.l1_ratio == 0 and np.count_nonzero(l2) > Z.shape[1]
+        if is_wide_ridge and l2.max() < 1e6 * l2[l2 > 0].min():
+            # n combinations of the features stand for all, unless one would swamp the others.
             free, scale = np.flatnonzero(l2 == 0), ratio(1.0, np.sqrt(l2))
             scores, basis = row_space(Z * scale[:, None])
             basis = np.vstack([free[:, None] == np.arange(len(Z)), basis * scale])

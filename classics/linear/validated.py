@@ -24,6 +24,7 @@ from classics.linear.models import LinearClassifier, LinearRegressor, Penalised
 from classics.linear.path import Path, as_lambdas
 from classics.linear.problem import Penalty, Problem
 
+TOLERANCE = 2e-8  # folds give only predictions, which need fewer digits than coefficients do
 CLIP = 1e-5  # so that one certain mistake does not make the deviance infinite
 
 
@@ -33,13 +34,15 @@ def held_out_predictions(
     """(λ, test cases) responses, or (λ, test cases, K) probabilities, from a fit to the others."""
     learn = ~test & (weights > 0)
     if y.dtype.kind == "f":
-        solutions = Problem(X[learn], y[learn], weights[learn], penalty).solve(lambdas)[1]
+        solutions = Problem(X[learn], y[learn], weights[learn], penalty).solve(lambdas, TOLERANCE)[
+            1
+        ]
         return solutions.scores(X[test])[..., 0]
     present, codes = np.unique(y[learn], return_inverse=True)
     probabilities = np.zeros((len(lambdas), np.count_nonzero(test), y.max() + 1))
     probabilities[..., present] = 1.0
     if len(present) > 1:
-        solutions = Problem(X[learn], codes, weights[learn], penalty).solve(lambdas)[1]
+        solutions = Problem(X[learn], codes, weights[learn], penalty).solve(lambdas, TOLERANCE)[1]
         probabilities[..., present] = class_probabilities(solutions.scores(X[test]))
     return probabilities
 
@@ -107,7 +110,8 @@ class CrossValidated(Penalised):
         self.cv_mean_, self.cv_se_ = mean_and_se(by_fold, sizes)
         errors = -self.cv_mean_ if measure == "auc" else self.cv_mean_
         self._rows = {each: choose(errors, self.cv_se_, each) for each in RULES}
-        self.lambda_min_, self.lambda_1se_ = self.lambdas_[list(self._rows.values())].tolist()
+        self.lambda_min_ = float(self.lambdas_[self._rows["min"]])
+        self.lambda_1se_ = float(self.lambdas_[self._rows["1se"]])
         self._settle(self.path_, self._rows[rule])
 
     def _test_sets(self, y: Array, weights: Array) -> list[Array]:

@@ -78,7 +78,7 @@ class KNN(ProbabilisticClassifier):
             shares[:, rows] = votes[:, -1] / votes[:, -1].sum(axis=0)
         return shares.T
 
-    def _votes(self, queries: Array, k: int, skip_self: bool) -> Iterator[tuple[slice, Array]]:
+    def _votes(self, queries: Array, k: int, skip_self: bool) -> Iterator[tuple[Array, Array]]:
         for rows, neighbours in search(self._metric, self._cases, queries, k, skip_self):
             yield rows, votes_for_every_k(neighbours, self._y, len(self.classes_), k)
 

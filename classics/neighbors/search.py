@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from classics.core.arrays import Array, blocks
-from classics.neighbors.distances import Euclidean, rough_error
+from classics.neighbors.distances import Correlation, Euclidean, rough_error
+from classics.neighbors.regions import is_worthwhile, regions
 
 SAME_DISTANCE = 1e-9  # relative
 BLOCK = 2**21  # pairs
@@ -27,11 +28,26 @@ class Neighbours(NamedTuple):
 
 def search(
     metric: Euclidean | None, cases: Array, queries: Array, k: int, skip_self: bool = False
-) -> Iterator[tuple[slice, Neighbours]]:
-    """The neighbours of each block of queries. With no metric, the queries are distances.
+) -> Iterator[tuple[Array, Neighbours]]:
+    """The rows of each block of queries, and their neighbours. With no metric, they are distances.
 
     With `skip_self` the queries are the cases, and none is its own neighbour.
     """
+    every = np.arange(len(queries))
+    if metric is None or isinstance(metric, Correlation) or not is_worthwhile(cases, queries):
+        for rows, found in _search_all(metric, cases, queries, k, every if skip_self else None):
+            yield every[rows], found
+        return
+    for group, near in regions(metric, cases, queries, k + skip_self):
+        own = near.searchsorted(group) if skip_self else None
+        for rows, found in _search_all(metric, cases[near], queries[group], k, own):
+            yield group[rows], found._replace(case=near[found.case])
+
+
+def _search_all(
+    metric: Euclidean | None, cases: Array, queries: Array, k: int, own: Array | None
+) -> Iterator[tuple[slice, Neighbours]]:
+    """`own` gives each query a case to leave out."""
     if metric is not None:
         small_cases, small_queries = _centred_and_shortened(cases, queries)
         layout = metric.layout(small_cases)
@@ -42,8 +58,8 @@ def search(
         rough = (
             queries[rows].copy() if metric is None else metric.rough(small_queries[rows], layout)
         )
-        if skip_self:
-            np.fill_diagonal(rough[:, rows], np.inf)
+        if own is not None:
+            rough[np.arange(len(rough)), own[rows]] = np.inf
 
         reach = _at_least_kth_smallest(rough, k)
         if metric is not None:

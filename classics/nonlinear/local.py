@@ -41,6 +41,8 @@ class LocalRegression(Regressor):
         self._means, self._sds = means_and_sds(X)
         cases = ratio(X - self._means, self._sds)
         spans = SPANS if self.span is None else [check_number(self.span, "span", 0, 1)]
+        if spans[0] == 0:
+            raise ValueError("span must be above 0.")
         fits = [LocalFit(cases, y, max(int(len(y) * s + 1e-5), 1), self.degree) for s in spans]
         best = stiffest_best(np.array([fit.assessed[1] for fit in fits]), y) if fits[1:] else 0
         self.span_, self._local = spans[best], fits[best]

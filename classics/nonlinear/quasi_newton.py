@@ -36,7 +36,7 @@ def minimise(
 def newton_direction(gradient: Array, steps: Array, changes: Array) -> Array:
     """H⁻¹ g, for the H that BFGS builds from these steps and the changes in gradient on them.
 
-    The usual two loops over the memory are two triangular systems, solved here as such.
+    The usual two loops over the memory are products with one small triangular matrix's inverse.
     """
     if len(steps) == 0:
         return gradient / max(np.sqrt(gradient @ gradient), 1.0)

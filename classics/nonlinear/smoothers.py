@@ -1,7 +1,8 @@
 """What linear smoothers share: the fitted values are S y, for a matrix S that depends only on X.
 
 The trace of S is the effective degrees of freedom. Leaving case i out changes its residual
-to (y_i − fitted_i) / (1 − S_ii), so leave-one-out needs no refitting.
+to (y_i − fitted_i) / (1 − S_ii), so leave-one-out needs no refitting. That holds the penalty
+fixed, or each point's radius.
 """
 
 import numpy as np
@@ -20,7 +21,7 @@ def leave_one_out_squares(residuals: Array, leverages: Array) -> Array:
 
 def stiffest_best(errors: Array, y: Array) -> int:
     """The first of the least errors, where any that is mere rounding counts as 0."""
-    return choose(np.maximum(errors, TIE**2 * y.var()), 0 * y[:1], "min")
+    return choose(np.maximum(errors, TIE**2 * y.var()), np.zeros(len(errors)), "min")
 
 
 def check_few_features(X: Array, owner: str) -> None:

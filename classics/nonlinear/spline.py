@@ -23,7 +23,8 @@ class SmoothingSpline(Regressor):
     """The cubic smoothing spline; with several features, a sum of one for each.
 
     Give its stiffness as `df` or as `lam`, or neither to choose it by leave-one-out.
-    Every distinct value is a knot, up to 200 in all. Beyond the data it is a straight line.
+    Every distinct value is a knot, up to 200 shared among the features, but 10 each at least.
+    Beyond the data it is a straight line.
     After `fit`: `df_`, `lam_` and `loo_error_`.
     """
 

@@ -65,29 +65,45 @@ class SplineBasis:
         self._low, self._range = X.min(axis=0), np.ptp(X, axis=0)
         self._varying = np.flatnonzero(self._range)
         self._knots = [choose_knots(x, most_knots) for x in self._rescaled(X)]
-        size = 1 + sum(len(knots) + 2 for knots in self._knots)
+        fit_root, rough_root = self._fit_root(X), self._rough_root()
 
+        # Whiten the sum of the two matrices, balanced so that neither drowns the other.
+        size = len(fit_root)
+        balance = min(
+            np.sqrt(len(X) / size**4),
+            1e3 * np.abs(fit_root).max() / (np.abs(rough_root).max() or 1),
+        )
+        stacked, lengths, axes = np.linalg.svd(np.vstack([fit_root, balance * rough_root]), False)
+        rank = np.count_nonzero(lengths > 1e-13 * lengths[0])
+        whiten = axes[:rank].T / lengths[:rank]  # (B-splines, rank)
+
+        # The two now add up to the identity, so the axes of one are axes of the other.
+        _, bends, rotate = np.linalg.svd(stacked[size:, :rank], full_matrices=False)
+        lines = np.linalg.matrix_rank(np.vstack([np.ones(len(X)), self._rescaled(X)]))
+        norms = np.sqrt(squared_norms(rotate @ stacked[:size, :rank].T))  # over the cases
+        bends[-lines:] = 0.0  # exactly, since a line does not bend
+        seen = norms > 1e-6  # the others vanish at every case
+        self._to_basis = whiten @ rotate[seen].T / norms[seen]
+        self.roughness = (bends[seen] / norms[seen] / balance) ** 2
+
+    def _fit_root(self, X: Array) -> Array:
+        """A square R with RᵀR = BᵀB."""
+        size = 1 + sum(len(knots) + 2 for knots in self._knots)
         gram = np.zeros((size, size))
         for rows in blocks(len(X), size, at_least=size):
             B = self._b_splines(X[rows])
             gram += B.T @ B
         squares, axes = np.linalg.eigh(gram)
-        fit_root = (axes * np.sqrt(np.where(squares > 1e-14 * squares[-1], squares, 0))).T
-        rough_root, start = np.zeros((2 * size, size)), 1
-        for knots in self._knots:
-            root = curvature_root(knots)
-            rough_root[2 * start : 2 * start + len(root), start : start + root.shape[1]] = root
-            start += root.shape[1]
+        return (axes * np.sqrt(np.where(squares > 1e-14 * squares[-1], squares, 0))).T
 
-        # Whiten the sum of the two matrices. Then the axes of one are axes of the other.
-        balance = np.sqrt(len(X) / size**4)
-        both, lengths, back = np.linalg.svd(np.vstack([fit_root, balance * rough_root]), False)
-        rank = np.count_nonzero(lengths > 1e-13 * lengths[0])
-        _, bends, turn = np.linalg.svd(both[size:, :rank], full_matrices=False)
-        norms = np.sqrt(squared_norms(turn @ both[:size, :rank].T))
-        seen = norms > 1e-6  # the others vanish at every case
-        self._to_basis = (back[:rank].T / lengths[:rank]) @ turn[seen].T / norms[seen]
-        self.roughness = (np.where(bends > 1e-9, bends, 0)[seen] / norms[seen] / balance) ** 2
+    def _rough_root(self) -> Array:
+        """R with RᵀR = Ω: a block for each feature, and nothing for the constant."""
+        size = 1 + sum(len(knots) + 2 for knots in self._knots)
+        root, start = np.zeros((2 * size, size)), 1
+        for block in map(curvature_root, self._knots):
+            root[2 * start : 2 * start + len(block), start : start + block.shape[1]] = block
+            start += block.shape[1]
+        return root
 
     def __call__(self, X: Array) -> Array:
         """(n, functions)"""

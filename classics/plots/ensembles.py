@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from classics.core.arrays import Array, Data, largest
+from classics.core.checks import find_class
 from classics.core.metrics import error_rate
 from classics.core.table import Table
 from classics.ensembles.out_of_bag import Importance
@@ -58,12 +59,18 @@ def plot_proximities(model: Any, ax: Axes | None = None) -> Axes:
     return plot_classes(points, model.classes_[model._oob.y], ax=ax)
 
 
-def plot_importance(source: Any, ax: Axes | None = None, most: int = 15) -> Axes:
+def plot_importance(
+    source: Any, ax: Axes | None = None, most: int = 15, of_class: Any = None
+) -> Axes:
     """The leading features of `permutation_importance()`, ± 2 se, or of a model by its gains."""
     errors = None
     if isinstance(source, Importance):
         values, errors, names = source.mean, 2 * source.se, source.names
         what = "fall in out-of-bag accuracy when permuted"
+        if of_class is not None:
+            k = find_class(of_class, source.classes, "of_class")
+            values, errors = source.by_class[k], 2 * source.se_by_class[k]
+            what += f", in class {plain(of_class)}"
     else:
         values = source.importance_ if hasattr(source, "importance_") else source.gini_importance_
         names, what = source.feature_names_, "summed fall in impurity"

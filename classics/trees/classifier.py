@@ -26,8 +26,8 @@ from classics.trees.impurity import CRITERIA
 from classics.trees.nodes import Node, as_text, depth_that_fits
 from classics.trees.ranks import LearningSet
 from classics.trees.rules import cells_of
+from classics.trees.single import SingleTree
 from classics.trees.structure import Grown
-from classics.trees.validation import Growth
 
 
 class ClassificationTree(ProbabilisticClassifier):
@@ -83,15 +83,15 @@ class ClassificationTree(ProbabilisticClassifier):
     def _learn(self, X: Array, y: Array, sample_weight: Data) -> None:
         weights = as_weights(sample_weight, len(X))
         data, settings = self._prepare(self._named(X), y, self.classes_, weights)
-        growth = Growth(data, settings, self.folds, seeds(generator(self.random_state), 1)[0])
+        single = SingleTree(data, settings, self.folds, seeds(generator(self.random_state), 1)[0])
         alpha: float | None
         if isinstance(self.prune, str):
-            rule, path = check_choice(self.prune, "prune", RULES), growth.path
+            rule, path = check_choice(self.prune, "prune", RULES), single.path
             alpha = float(path.alpha[choose(path.cv_risk, path.cv_se, rule)])
         else:
             alpha = None if self.prune is None else check_number(self.prune, "prune")
-        tree = growth.tree(alpha, data.needs_surrogates(data.X))
-        self._adopt(data, Grown(tree, partial(growth.tree, alpha, True)), growth, alpha)
+        tree = single.tree(alpha, data.needs_surrogates(data.X))
+        self._adopt(data, Grown(tree, partial(single.tree, alpha, True)), single, alpha)
 
     def _prepare(
         self, table: Table, y: Array, classes: Array, weights: Array
@@ -112,10 +112,10 @@ class ClassificationTree(ProbabilisticClassifier):
         self,
         data: LearningSet,
         grown: Grown,
-        growth: Growth | None = None,
+        single: SingleTree | None = None,
         alpha: float | None = None,
     ) -> None:
-        self._data, self._grown, self._growth, self.alpha_ = data, grown, growth, alpha
+        self._data, self._grown, self._single, self.alpha_ = data, grown, single, alpha
         self.n_leaves_ = int(np.count_nonzero(~grown.trees.is_split))
         self.depth_, self.loss_ = grown.trees.depth, grown.trees.loss
 
@@ -145,9 +145,9 @@ class ClassificationTree(ProbabilisticClassifier):
     def pruning_path_(self) -> pruning.PruningPath:
         """Every best subtree of the full tree, with its cross-validated risk."""
         self._require_fit()
-        if self._growth is None:
+        if self._single is None:
             raise AttributeError("A member of an ensemble has no pruning path.")
-        return self._growth.path
+        return self._single.path
 
     @property
     def importance_(self) -> Array:

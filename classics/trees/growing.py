@@ -72,31 +72,33 @@ def grow(
     surrogates: bool,
 ) -> Trees:
     """One tree for each row of `copies`, which says how often the tree gets each case."""
-    tree, case = (copies * weights).nonzero()
-    members = Members(tree, case, copies[tree, case], copies[tree, case] * weights[case])
-    tree = np.arange(len(copies))  # of each node of the level
+    root, case = (copies * weights).nonzero()
+    members = Members(root, case, copies[root, case], copies[root, case] * weights[case])
+    tree = np.arange(len(copies))  # the tree that each node of the level is in
     counts = [class_weights(data, members, len(tree))]
     for_priors, for_splitting = class_factors(counts[0], settings)
     levels = []
 
     for depth in count():
+        # Stop: a node that is pure or too small stays a leaf.
         is_open = may_split(members, counts[-1], settings)
         if depth == settings.max_depth or not is_open.any():
             break
         members, parents = members.of(is_open), is_open.nonzero()[0]
+
+        # Search: so does a node in which no split gains.
         factors = None if for_splitting is None else for_splitting[tree[parents]]
         rules, larger_side = best_splits(data, members, factors, settings, rng, surrogates)
-
-        gains = rules.feature[:, 0] >= 0
-        if not gains.any():
+        found = rules.feature[:, 0] >= 0
+        if not found.any():
             break
-        members = members.of(gains)
-        level = Level(parents[gains], take(rules, gains), larger_side[gains])
-        goes_right = route(*level[1:], members.node, members.case, cells_of(data.X))
+        members, rules, larger_side = members.of(found), take(rules, found), larger_side[found]
+        levels.append(Level(parents[found], rules, larger_side))
 
-        members, tree = members.in_children(goes_right), np.tile(tree[level.parents], 2)
+        # Divide: the children are the next level.
+        goes_right = route(rules, larger_side, members.node, members.case, cells_of(data.X))
+        members, tree = members.in_children(goes_right), np.concatenate([tree[parents[found]]] * 2)
         counts.append(class_weights(data, members, len(tree)))
-        levels.append(level)
 
     return assemble(counts, levels, for_priors, settings.loss, data.most_levels, surrogates)
 

@@ -22,7 +22,8 @@ def gini_gain(left: Array, total: Array) -> Array:
 
     The gain is therefore their sum of squares between the two sides. If the left has a
     share s of the node, and a surplus d_k of class k over that share, this is
-    Σ d_k² / (n s (1 − s)).
+    Σ d_k² / (n s (1 − s)), since the two sides' means differ by d_k / (n s (1 − s)), and
+    a sum of squares between two groups is n s (1 − s) times their squared difference.
     """
     n_left = sum_classes(left)
     share = n_left / (sum_classes(total) + TINY)

@@ -2,7 +2,11 @@
 
 The cost of a subtree is its risk, the mean loss on the learning set, plus α for each leaf.
 As α rises from 0, the smallest subtree of least cost shrinks through a nested sequence to
-the root. So each split has one α at which it goes, and pruning is a comparison with that.
+the root. The next to go is always the branch of least
+
+    g(t) = (risk of t as a leaf − risk of its branch) / (leaves of its branch − 1).
+
+So each split has one α at which it goes, and pruning is a comparison with that.
 
 Definition: tests/definitions/trees.py. Properties: tests/spec/test_pruning.py.
 """
@@ -115,7 +119,11 @@ def risk_and_se(sums: Array, total_weight: float) -> tuple[Array, Array]:
 
 
 def _summed_over_leaves(amounts: Array, trees: Trees, points: Array, alphas: Array) -> Array:
-    """Each row of amounts, summed over the nodes that are leaves at each of the falling alphas."""
+    """Each row of amounts, summed over the nodes that are leaves at each of the falling alphas.
+
+    A node is a leaf for one run of them. Add its amount where that starts, take it away where
+    that ends, and a running sum gives all the totals.
+    """
     ends = np.searchsorted(-alphas * (1 + TIE), -points, side="right")
     starts = ends[trees.parent]
     starts[trees.roots] = 0

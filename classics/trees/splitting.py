@@ -3,6 +3,9 @@
 Sort a node's cases by a feature. Moving the cut one place moves one case from right to
 left, so a running sum gives the class weights on the left of every cut at once.
 A case that lacks the feature counts on neither side, and the gain is not scaled up for it.
+
+Read `_cuts_by_sorting` first. A tally is a shortcut to the same cuts, and categories.py divides
+levels. Within the search, weights and gains are whole numbers of a small unit (segments.py).
 """
 
 from collections.abc import Callable
@@ -27,7 +30,7 @@ class Candidates(NamedTuple):
     """(features, nodes): the best split of each node on each feature."""
 
     gain: Array
-    below: Array  # the cases on either side of the cut
+    below: Array  # the positions in X of the cases on either side of the cut
     above: Array
     sides: Array  # (features, nodes, levels), where the feature is categorical
 

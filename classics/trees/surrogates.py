@@ -50,9 +50,11 @@ def with_surrogates(primary: Rules, search: Search, weight: Array) -> tuple[Rule
     )
     rules = others.best(best_others)
 
+    # The search does not say in which direction a split agrees, so try each on the members.
     place, member = np.divmod(np.arange(rules.feature.shape[1] * len(case)), len(case))
     said = rules.side((nodes.node[member], place), case[member], values).reshape(-1, len(case))
     rules.reversed[:] = rules.gain * (1 - TIE) < nodes.sums(weight * (said == 1 - side)).T
+    # From here on a surrogate's gain is its adjusted agreement, not the agreeing weight.
     larger, smaller = np.maximum(left, right)[:, None], np.minimum(left, right)[:, None]
     rules.gain[:] = ratio(rules.gain - larger, smaller)
     rules.feature[rules.gain <= TIE] = -1

@@ -16,13 +16,13 @@ one_split <- function() {
   profiles <- t(scale(t(x))); ks <- seq(1, 21, 2)
   k <- ks[which.min(sapply(ks, function(k) sum(knn.cv(profiles, label, k) != label)))]
   learning <- data.frame(x, label); testing <- data.frame(new)
-  said <- function(tree, cases) as.integer(predict(tree, cases, type = "class"))
+  said <- function(tree, cases) match(predict(tree, cases, type = "class"), levels(y))
   tree <- rpart(label ~ ., learning, control = modifyList(full, list(xval = 10)))
   tree <- prune(tree, tree$cptable[which.min(tree$cptable[, "xerror"]), "CP"])
   vote <- function(boost) {
     votes <- matrix(0, length(test), K); weights <- rep(1 / n, n)
     for (round in 1:50) {
-      member <- rpart(label ~ ., learning[sample(n, n, TRUE, weights), ], control = full)
+      member <- rpart(label ~ ., droplevels(learning[sample(n, n, TRUE, weights), ]), control = full)
       say <- 1
       if (boost) {
         wrong <- said(member, learning) != as.integer(label); e <- sum(weights[wrong])

@@ -51,6 +51,35 @@ def grow(X, y, rows, criterion="gini"):
     return j, grow(X, y, rows[left], criterion), grow(X, y, rows[~left], criterion)
 
 
+def gini_gains_by_running_sums(x, y):
+    """The first step to the library: the gains of all cuts of one node at once."""
+    order = np.argsort(x)
+    left = np.eye(y.max() + 1)[y[order]].cumsum(axis=0)  # class counts up to each sorted case
+    total, left = left[-1], left[:-1][np.diff(x[order]) > 0]
+
+    def summed_gini(counts):
+        return counts.sum(axis=-1) - (counts**2).sum(axis=-1) / counts.sum(axis=-1)
+
+    return summed_gini(total) - summed_gini(left) - summed_gini(total - left)
+
+
+def leaves_breadth_first(X, y):
+    """The second step: a loop over depths in place of the recursion. A node is its rows."""
+    level, leaves = [np.arange(len(y))], []
+    while level:
+        children = []
+        for rows in level:
+            gains = np.concatenate([gini_gains_by_running_sums(x, y[rows]) for x in X[rows].T])
+            if gains.max(initial=0) < 1e-9:
+                leaves.append(rows.tolist())
+            else:
+                cuts = [left for x in X[rows].T for left in divisions(x)]
+                left = cuts[np.argmax(gains > gains.max() - 1e-9)]
+                children += [rows[left], rows[~left]]
+        level = children
+    return leaves
+
+
 def best_agreement(x, goes_left, w, is_categorical):
     """The adjusted agreement of the best surrogate on x, for cases that the primary places."""
     seen, larger = ~np.isnan(x), max(w[goes_left].sum(), w[~goes_left].sum())

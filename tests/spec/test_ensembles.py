@@ -156,10 +156,19 @@ def test_parametric_samples_have_the_mean_and_covariance_of_their_class(sample):
 
 def test_convex_pseudo_cases_lie_between_two_cases_and_keep_the_class_of_the_first():
     """On the corners of a simplex, the coordinates give the parents away."""
-    X, y, copies = Convex(np.eye(200), np.arange(200), 0.4)(np.random.default_rng(0))
+    X, y, copies, _ = Convex(np.eye(200), np.arange(200), 0.4)(np.random.default_rng(0))
     assert_allclose(X.sum(axis=1), 1)
     assert 0.6 <= X[np.arange(200), y].min() < 0.62
     assert_array_equal(copies > 0, X.any(axis=0))
+
+
+def test_a_member_that_cross_validates_never_tests_on_copies_of_its_learning_cases():
+    """So on noise its folds show no skill, and it prunes to the root or near it."""
+    X, y = np.random.default_rng(0).normal(size=(200, 3)), np.arange(200) % 2
+    tree = c.ClassificationTree(prune="1se", folds=5)
+    for model in (c.Bagging(tree, 9, random_state=0), c.AdaBoost(tree, 3, True, random_state=0)):
+        risks = [member.pruning_path_.cv_risk[-1] for member in model.fit(X, y).estimators_]
+        assert np.mean(risks) > 0.4
 
 
 def test_the_parametric_bootstrap_has_no_out_of_bag_cases_and_says_so(diabetes):

@@ -1,5 +1,7 @@
 """Nearest neighbours."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,8 +9,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
+from classics.neighbors import search
 from tests.definitions import neighbours as textbook
-from tests.strategies import any_samples, gaussian_samples, tied_samples
+from tests.strategies import any_samples, gaussian_samples, generators, tied_samples
 
 metrics = st.sampled_from(["euclidean", "manhattan"])
 
@@ -82,3 +85,16 @@ def test_leave_one_out_skips_the_right_case_in_every_block():
     """Each case's nearest other case is its twin, which has the other label."""
     X = np.repeat(np.arange(1500.0), 2)[:, None]
     assert c.KNN([1]).fit(X, np.arange(3000) % 2).loo_errors_ == 1
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+@given(generators, st.integers(1, 3), st.integers(1, 9), st.sampled_from([0, 1, 6]))
+def test_ruling_out_far_regions_loses_no_neighbour(metric, rng, p, k, decimals):
+    """No neighbour differs in any one feature by more than its distance. Ties are kept too."""
+    X, y = rng.standard_t(2, (400, p)).round(decimals) + 1000, rng.integers(3, size=400)
+    answers = []
+    for is_used in (False, True):
+        with mock.patch.object(search, "is_worthwhile", return_value=is_used):
+            model = c.KNN([k], metric).fit(X[:300], y[:300])
+            answers.append([model.loo_errors_, model.predict_proba(X), model.neighbours(X)[0]])
+    np.testing.assert_equal(*answers)

@@ -73,6 +73,18 @@ def test_the_default_smoothness_has_the_least_leave_one_out_error(curve):
     assert c.LocalRegression().fit(X, y).loo_error_ <= min(rivals)
 
 
+@given(curves())
+def test_one_far_case_leaves_the_spline_free_to_fit_the_others(curve):
+    """The long gap costs next to no curvature, so the far case takes one degree of freedom."""
+    x, y = curve
+    far = c.SmoothingSpline(df=9).fit(np.append(x, 1e5 * x.max())[:, None], np.append(y, 0))
+    assert_allclose(
+        far.predict(x[:, None]),
+        c.SmoothingSpline(df=8).fit(x[:, None], y).predict(x[:, None]),
+        atol=0.01,
+    )
+
+
 @given(generators)
 def test_with_several_features_the_spline_is_additive_and_the_local_fit_exact_on_quadratics(rng):
     """Tied values and more cases than knots change neither."""

@@ -51,6 +51,14 @@ def test_breadth_first_growth_gives_the_tree_of_the_recursion(sample, criterion)
     assert nested(tree.root_) == definition.grow(X, y, np.arange(len(y)), criterion)
 
 
+@given(any_samples())
+def test_running_sums_in_a_loop_over_depths_give_the_same_leaves(sample):
+    """This is the library's method, still written one node at a time."""
+    leaf = c.ClassificationTree().fit(sample.X, sample.y).apply(sample.X)
+    ours = [np.flatnonzero(leaf == each).tolist() for each in set(leaf)]
+    assert sorted(ours) == sorted(definition.leaves_breadth_first(sample.X, sample.y))
+
+
 @given(mixed_samples(), criteria, st.integers(1, 3))
 def test_each_split_gains_as_much_as_any_other(sample, criterion, min_leaf):
     """With weights, categories and missing values too. A leaf is a node where nothing gains."""

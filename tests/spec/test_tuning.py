@@ -62,6 +62,7 @@ def test_any_metric_can_decide_in_its_own_direction(diabetes):
         3
     ] * 5
     assert chosen(c.error_rate, maximise=True) == chosen("log_loss") == 100
+    assert chosen(lambda truth, said: 0.5 if len(set(said)) > 2 else np.nan, maximise=True) == 3
     prostate = c.load_prostate()
     ridge = c.Tuned(c.LinearRegression(l1_ratio=0), {"lam": np.array([100, 0.1])}, "loo")
     assert ridge.fit(prostate.X, prostate.y).best_params_ == {"lam": 0.1}

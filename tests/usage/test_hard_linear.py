@@ -47,6 +47,14 @@ def test_collinear_features_give_the_same_fit_and_a_warning():
     assert_allclose(model.predict(wider), c.LinearRegression().fit(data.X, data.y).predict(data.X))
 
 
+def test_one_huge_column_does_not_hide_the_others_from_a_wide_ridge():
+    X, y = np.random.default_rng(0).normal(size=(10, 30)), np.arange(10.0)
+    ridge = c.LinearRegression(0.1, 0, standardize=False)
+    fits = [ridge.fit(X * [unit, *[1] * 29], y).coef_[1:] for unit in (1e4, 1e8)]
+    assert_allclose(*fits, atol=1e-6)
+    assert np.abs(fits[1]).max() > 0.1
+
+
 def test_constant_responses_and_features():
     X = np.random.default_rng(0).normal(size=(20, 3))
     assert_allclose(c.LinearRegressionCV().fit(X, np.full(20, 0.1)).predict(X), 0.1)

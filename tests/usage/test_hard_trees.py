@@ -114,6 +114,7 @@ def test_the_plots_show_the_models_own_numbers(diabetes, pyplot):
     assert plots.plot_oob_error(forest).lines[0].get_ydata()[-1] == forest.oob_error_
     for source in (tree, forest, forest.permutation_importance()):
         assert plots.plot_importance(source).get_yticklabels()[-1].get_text() == "glucose"
+    assert plots.plot_importance(source, of_class="overt").get_yticklabels()[-1].get_text() == "fpg"
     for plot in (plots.plot_margins, plots.plot_outliers, plots.plot_proximities):
         assert sum(len(points.get_offsets()) for points in plot(forest).collections) == len(y)
     assert len(plots.plot_votes(forest).patches) == 3

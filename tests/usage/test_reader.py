@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import classics as c
-from classics.data import grid, text_file
+from classics.data import parsing, text_file
 
 CLEAN = """sample,HLA-A,1007_s_at,sex,class
 s1,1.5,-20.25,male,ill
@@ -49,6 +49,11 @@ FORMS = {
     "R's row names under an empty cell": QUOTED.replace("sample", ""),
     "delimiter after every row": CLEAN.replace("\n", ",\n"),
     "delimiter after the data rows": CLEAN.replace("\n", ",\n").replace("class,", "class"),
+    "GEO's lines": "!Series_title,x\n!Sample_title,a,b,c,d\n"
+    + CLEAN
+    + "!series_matrix_table_end\n",
+    "QIIME's types": CLEAN.replace("s1", "#q2:types,numeric,numeric,categorical,categorical\ns1"),
+    "a spreadsheet's error": CLEAN.replace("2.25,NA", "2.25,#WERT!"),
     "typeset minus": CLEAN.replace("-20", "−20"),
     **{
         f"missing as {na!r}": CLEAN.replace("NA", na)
@@ -112,6 +117,41 @@ def test_descriptions_and_samples_that_the_sheet_lacks_are_set_aside_and_counted
     assert re.search("'about'.*1 row.* without a label.*'b'", " ".join(data.notes))
 
 
+def test_row_numbers_never_match_a_sheet_nor_name_the_features(write):
+    sheet = write(",name,class,patient\n0,9,b,p\n1,8,b,p\n2,1,a,q\n3,0,a,q\n", "sheet.csv")
+    for text, transpose in [
+        (",name,g\n0,0,0.5\n1,1,1.5\n2,8,2.5\n3,9,3.5\n", False),
+        (",gene,0,1,8,9\n1,g,0.5,1.5,2.5,3.5\n", True),
+    ]:
+        data = c.read_table(write(text), "class", labels=sheet, transpose=transpose)
+        assert (data.y.tolist(), data.feature_names, data.groups.tolist()) == (
+            list("aabb"),
+            ["g"],
+            [0, 0, 2, 2],
+        )
+    with pytest.raises(ValueError, match="no column of sample names"):
+        c.read_table(write(",g\n0,0.5\n1,1.5\n"), "class", labels=sheet)
+
+
+@pytest.mark.parametrize(
+    "sheet", ["#SampleID\tclass\n01\ta\n02\tb\n", '"class"\n"01" "a"\n"02" "b"\n']
+)
+def test_a_sheet_of_two_columns_needs_no_label_and_a_gap_loses_no_sample(sheet, write):
+    table, sheet = (
+        write("gene,S1,S2\nA,1.5,-\nB,2.5,1.5\nC,3,4\n"),
+        write(sheet.replace("0", "S"), "sheet"),
+    )
+    assert c.read_table(table, labels=sheet, transpose=True).y.tolist() == ["a", "b"]
+
+
+def test_semicolons_and_commas_inside_cells_do_not_decide_the_delimiter(write):
+    for text in (
+        '"g" "y"\n"1" 1.5 "a, late"\n"2" 2.5 "b"\n',
+        "id\tstarts\tg\ty\nA\tc;1;2;3\t1.5\ta\nB\tc;4;5;6\t2.5\tb\n",
+    ):
+        assert c.read_table(write(text), "y").X[:, "g"].tolist() == [1.5, 2.5]
+
+
 def table_with(name, values, first=False):
     rows = [[f"{i % 7 / 3:.3f}", "ab"[i // 12]] for i in range(24)]
     rows = [
@@ -129,6 +169,9 @@ def table_with(name, values, first=False):
         ("n", range(24, 0, -1), False),
         ("code", range(1000, 1240, 10), True),
         ("PatientID", [i * 7919 % 1009 for i in range(24)], False),
+        ("visit", [1, 2, 3, 4, *range(6, 26)], False),
+        ("patient_id", np.arange(24) // 8, False),
+        ("sample", [f"10317.{i + 10}0" for i in range(24)], False),
         ("when", [f"2020-01-{i + 1:02}" for i in range(24)], True),
     ],
 )
@@ -201,6 +244,7 @@ def test_a_comma_before_three_digits_is_ambiguous_until_the_user_says(write):
             "class",
             "line 4.*'Ill' and 'ill' differ only in case",
         ),
+        ("id;g;c\nA;1.250;a\nB;980;b\n", "c", "line 2, column 'g'.*--decimal"),
         (CLEAN, "Clas", "no column 'Clas'. Did you mean 'class'"),
         (turned(CLEAN), "class", "--transpose"),
         (CLEAN.replace("sex", "class"), "class", "2 columns named 'class'"),
@@ -233,7 +277,7 @@ def test_a_sheet_that_cannot_be_matched_is_refused(sheet, message, write):
 
 def test_a_table_past_the_limits_is_refused(write, monkeypatch):
     long = "a,b\n" + "1,x\n" * 5000
-    monkeypatch.setattr(grid, "MOST_CELLS", 1000)
+    monkeypatch.setattr(parsing, "MOST_CELLS", 1000)
     with pytest.raises(ValueError, match="more than 1,000 cells"):
         c.read_table(write(long), "b")
     monkeypatch.setattr(text_file, "MOST_BYTES", 2000)

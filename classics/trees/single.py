@@ -15,7 +15,7 @@ from classics.trees.structure import Grown, Trees
 
 
 @dataclass
-class Growth:
+class SingleTree:
     """All that one tree is grown and cross-validated from."""
 
     data: LearningSet
