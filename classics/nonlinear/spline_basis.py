@@ -89,12 +89,10 @@ class SplineBasis:
     def _fit_root(self, X: Array) -> Array:
         """A square R with RᵀR = BᵀB."""
         size = 1 + sum(len(knots) + 2 for knots in self._knots)
-        gram = np.zeros((size, size))
-        for rows in blocks(len(X), size, at_least=size):
-            B = self._b_splines(X[rows])
-            gram += B.T @ B
-        squares, axes = np.linalg.eigh(gram)
-        return (axes * np.sqrt(np.where(squares > 1e-14 * squares[-1], squares, 0))).T
+        root = np.zeros((size, size))
+        for rows in blocks(len(X), size, at_least=10 * size):
+            root = np.linalg.qr(np.vstack([root, self._b_splines(X[rows])]), mode="r")
+        return root
 
     def _rough_root(self) -> Array:
         """R with RᵀR = Ω: a block for each feature, and nothing for the constant."""
