@@ -6,6 +6,8 @@ In B-splines this is a ridge regression: (BᵀB + λ Ω) c = Bᵀy. One change o
 matrices diagonal (Demmler and Reinsch), and then each λ only shrinks each coordinate.
 """
 
+from typing import Any
+
 import numpy as np
 
 from classics.core.arrays import Array, blocks, squared_norms
@@ -89,7 +91,7 @@ class SplineBasis:
     def _fit_root(self, X: Array) -> Array:
         """A square R with RᵀR = BᵀB."""
         size = 1 + sum(len(knots) + 2 for knots in self._knots)
-        root = np.zeros((size, size))
+        root: Any = np.zeros((size, size))
         for rows in blocks(len(X), size, at_least=10 * size):
             root = np.linalg.qr(np.vstack([root, self._b_splines(X[rows])]), mode="r")
         return root

@@ -65,7 +65,7 @@ def main():
             if options.only in f"{job.name} {job.size}":
                 rows.append(measure(job, not options.alone) | {"group": group})
                 print(line(rows[-1]), flush=True)
-    if ratios := against_scikit_learn(rows):
+    if (ratios := against_scikit_learn(rows)) and not options.only:
         mean = statistics.geometric_mean(each for group in ratios.values() for each in group)
         print(f"\nGeometric mean over fitting and predicting, against scikit-learn: {mean:.1f}")
     if options.chart:

@@ -89,3 +89,15 @@ def test_resampling_boosts_a_classifier_that_takes_no_weights(diabetes):
         c.AdaBoost(c.DLDA()).fit(X, y)
     boosted = c.AdaBoost(c.DLDA(), 50, True, random_state=0).fit(X, y)
     assert 1 - boosted.score(X, y) < (1 - c.DLDA().fit(X, y).score(X, y)) / 2
+
+
+@given(gaussian_samples(features=(2, 4)), st.booleans())
+def test_a_missing_value_at_prediction_follows_the_same_trees_surrogates(sample, resample):
+    """They are found by boosting again from the same seed."""
+    X, y, new, _ = sample
+    model = c.AdaBoost(None, 5, resample, random_state=0).fit(X, y)
+    before, gaps = model.predict_proba(new), np.where(np.eye(*new.shape), np.nan, new)
+    votes = definition.votes(model.estimators_, gaps, sample.K, model.weights_)
+    assume(votes.any())
+    assert_allclose(model.predict_proba(gaps), votes / votes.sum(axis=1, keepdims=True))
+    assert_array_equal(model.predict_proba(new), before)

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
+from classics.linear.families import Gaussian, class_family
+from classics.linear.newton import Newton
 from tests.definitions import linear as definition
 from tests.strategies import (
     Sample,
@@ -205,6 +207,21 @@ def test_the_cross_validated_curve_equals_the_explicit_loop(sample, measure):
     )
     expected = c.LogisticRegression(model.lambda_1se_, 0.5).fit(X, y).predict_proba(new)
     assert_allclose(model.predict_proba(new), expected, atol=1e-6)
+
+
+@given(gaussian_samples(), st.booleans())
+def test_every_form_of_the_second_derivative_is_the_change_in_the_gradient(sample, continuous):
+    """A wrong one would only slow Newton's method down, so no solution can show it."""
+    (_, y, _, _), (X, _, _, rng) = as_task(sample, continuous), sample
+    family = (Gaussian if continuous else class_family)(y, rng.dirichlet(np.ones(len(y))))
+    solver = Newton(X.T, family)
+    b, v = rng.normal(size=(2, len(solver.feature)))
+    ahead, fit, behind = (family.at(solver.scores(b + h * v)) for h in (1e-6, 0, -1e-6))
+    change = (ahead.slope - behind.slope) / 2e-6
+    assert_allclose(family.change_in_slope(solver.scores(v), fit), change, atol=1e-7)
+    rows = X.T[solver.feature], solver.output, fit
+    for hessian in (family.hessian(*rows), family.root(*rows) @ family.root(*rows).T):
+        assert_allclose(hessian @ v, (X.T @ change.T).ravel(), atol=1e-6)
 
 
 @given(gaussian_samples(features=(2, 5)))

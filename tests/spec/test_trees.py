@@ -205,3 +205,24 @@ def test_every_set_of_features_is_equally_likely_to_be_drawn():
     assert sets.shape == (3, 10)
     assert (np.diff(sets, axis=0) > 0).all()
     assert np.abs(counts - 1000).max() < 4 * 30
+
+
+def test_with_many_classes_the_best_subset_need_not_be_a_cut_in_any_order():
+    """So up to 12 levels, all subsets are tried. Of these tables several show the difference."""
+    rng = np.random.default_rng(0)
+    x, y = np.divmod(np.arange(8 * 6), 6)
+    for w in rng.exponential(size=(12, 48)):
+        tree = c.ClassificationTree(max_depth=1, categorical=[0]).fit(x[:, None], y, w)
+        best = max(gain for gain, _, _ in definition.all_splits(x[:, None], y, w, categorical=[0]))
+        assert tree.root_.split.gain == pytest.approx(best)
+
+
+def test_tallying_few_values_grows_the_trees_that_sorting_grows(monkeypatch):
+    """In a batch large enough for the cells of the tally to outnumber a 16-bit integer."""
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(4, size=(300, 3)) * 1.0, rng.integers(2, size=300)
+    X[rng.random(X.shape) < 0.1] = np.nan
+    forest = c.RandomForest(100, None, min_leaf=2, random_state=0)
+    tallied = forest.fit(X, y).predict_proba(X)
+    monkeypatch.setattr("classics.trees.splitting.FEW_VALUES", 0)
+    assert_array_equal(forest.fit(X, y).predict_proba(X), tallied)
