@@ -64,6 +64,14 @@ def test_a_senseless_value_of_any_argument_is_refused_by_name(estimator):
             lambda: c.Bagging(c.ClassificationTree(categorical=[0]), 2, "convex").fit(X, y),
             "needs numbers, not categorical",
         ),
+        (lambda: c.error_rate(y, y[1:]), "prediction has 23 values for 24 cases"),
+        (lambda: c.QDA().fit(X[:, [0, 0]], y), "the features are collinear in it"),
+        (lambda: c.t_tests(X, y, 7), "positive is 7"),
+        (
+            lambda: c.LocalRegression(1.5).fit(X, y),
+            "span must be a number of at least 0 and at most 1",
+        ),
+        (lambda: c.Tuned(c.KNN(), {"k": []}).fit(X, y), "grid holds no setting"),
         (lambda: c.SVM("precomputed").fit(X, y), "must be square and symmetric"),
         (lambda: c.SmoothingSpline(3, 1).fit(X, y), "df or lam, not both"),
         (lambda: c.LocalRegression(0).fit(X, y), "span must be above 0"),
@@ -118,3 +126,40 @@ def test_less_used_arguments_and_shapes():
     assert c.Bagging(None, 2).fit(X, y).proximity_map(X[:2]).shape == (2, 2)
     three = c.ComponentwiseBoosting(9).fit(X, np.arange(24) % 3)
     assert_allclose(three.effects(X), (X - X.mean(axis=0))[:, :, None] * three.coef_.T, atol=1e-12)
+
+
+def test_the_documented_defaults():
+    for model, defaults in [
+        (c.KNN(), {"k": 5, "metric": "euclidean"}),
+        (c.ClassificationTree(), {"criterion": "gini", "min_split": 2, "min_leaf": 1, "folds": 10}),
+        (c.Bagging(), {"n_estimators": 100, "resample": "bootstrap", "mixing": 0.75}),
+        (c.RandomForest(), {"n_estimators": 500, "max_features": "sqrt"}),
+        (c.AdaBoost(), {"n_estimators": 100, "resample": False}),
+        (c.LogisticRegression(), {"lam": 0, "l1_ratio": 1, "standardize": True}),
+        (
+            c.LogisticRegressionCV(),
+            {"l1_ratio": 1, "folds": 10, "measure": "deviance", "rule": "1se"},
+        ),
+        (c.SVM(), {"kernel": "rbf", "cost": 1, "standardize": True, "degree": 3, "coef0": 0}),
+        (c.Tuned(c.KNN(), {}), {"folds": 10, "repeats": 1, "rule": "min"}),
+    ]:
+        assert defaults.items() <= model.get_params().items()
+
+
+def test_rare_corners_of_resampling():
+    assert_array_equal(c.linear_path(X, y, lambdas=[0, 2, 1]).lambdas, [2, 1, 0])
+    lonely = c.LogisticRegressionCV(lambdas=[9], folds=y, measure="mse").fit(X, y)
+    assert lonely.cv_mean_ == [2]  # each fold is predicted, with certainty, as the other class
+    assert c.Tuned(c.LDA(), {}, "loo", metric="log_loss").fit(X, y).results_.mean["log_loss"] > 0
+    pairs = c.permutation_test(
+        c.KNN(1), np.repeat([[0], [1]], 3, axis=0), [0] * 3 + [1] * 3, 40, 1, random_state=0
+    )
+    assert pairs.error == 0
+    assert pairs.p_value == (1 + np.sum(pairs.shuffled_errors == 0)) / 41 > 1 / 41
+    assert len(set(c.with_duplicates(X[:, :1].repeat(2, axis=0)))) == 24
+
+
+def test_names_and_settings_reach_the_summary():
+    named = c.Table(X, ["a", "b"], None, [f"s{i}" for i in range(24)])
+    assert c.Pipeline([c.Standardize(), c.LDA()]).fit(named, y)[0]._row_names[3] == "s3"
+    assert "gamma = 0.5" in c.SVM("polynomial").fit(X, y).summary()
