@@ -218,9 +218,9 @@ def test_with_many_classes_the_best_subset_need_not_be_a_cut_in_any_order():
 
 
 def test_tallying_few_values_grows_the_trees_that_sorting_grows(monkeypatch):
-    """In a batch large enough for the cells of the tally to outnumber a 16-bit integer."""
+    """Both give the class weights left of each cut."""
     rng = np.random.default_rng(0)
-    X, y = rng.integers(4, size=(300, 3)) * 1.0, rng.integers(2, size=300)
+    X, y = rng.integers(60, size=(300, 3)) * 1.0, rng.integers(2, size=300)
     X[rng.random(X.shape) < 0.1] = np.nan
     forest = c.RandomForest(100, None, min_leaf=2, random_state=0)
     tallied = forest.fit(X, y).predict_proba(X)
