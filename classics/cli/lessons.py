@@ -6,11 +6,11 @@ The arguments of `compute` become its options. It returns a dictionary of result
 
 import argparse
 import inspect
-import runpy
 import sys
 import textwrap
 import warnings
 from collections.abc import Sequence
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
@@ -35,9 +35,10 @@ class Lesson:
     @classmethod
     def named(cls, name: str) -> "Lesson":
         """One of those that come with the package."""
-        return cls(
-            runpy.run_path(str(packaged_folder("simulations", "simulations") / f"{name}.py"))
-        )
+        path = packaged_folder("simulations", "simulations") / f"{name}.py"
+        spec: Any = spec_from_file_location(name, path)
+        spec.loader.exec_module(module := module_from_spec(spec))
+        return cls(vars(module))
 
     def parse(self, arguments: Sequence[str], program: str | None = None) -> argparse.Namespace:
         """The options of this lesson."""
