@@ -22,7 +22,9 @@ one_split <- function() {
   vote <- function(boost) {
     votes <- matrix(0, length(test), K); weights <- rep(1 / n, n)
     for (round in 1:50) {
-      member <- rpart(label ~ ., droplevels(learning[sample(n, n, TRUE, weights), ]), control = full)
+      drawn <- droplevels(learning[sample(n, n, TRUE, weights), ])
+      if (nlevels(drawn$label) < 2) { weights <- rep(1 / n, n); next }  # rpart needs two classes
+      member <- rpart(label ~ ., drawn, control = full)
       say <- 1
       if (boost) {
         wrong <- said(member, learning) != as.integer(label); e <- sum(weights[wrong])
