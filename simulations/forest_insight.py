@@ -9,7 +9,7 @@ What to notice. The trees that never saw a swapped sample vote for its real clas
 is negative. On the map it lies away from the class of its label, in which it is an outlier.
 Many genes share the importance, since they carry the same information.
 
-What to change. Raise --swapped until the margins no longer find them.
+What to change. Raise --swapped until the margins miss some.
 """
 
 import numpy as np

@@ -109,7 +109,7 @@ def logistic_path(
     """The path of a logistic regression, for two or more classes.
 
     Without `lambdas` it takes up to 100 values, from the least λ at which the lasso keeps no
-    feature down to 1e-4 of it (0.01 if n < p), and stops once the fit no longer improves.
+    feature down to 1e-4 of it (0.01 if n < p), and stops once the fit levels off.
     """
     table = _checked(X, "logistic_path")
     classes, codes = as_classes(y, len(table))
