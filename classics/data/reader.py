@@ -69,6 +69,8 @@ def read_table(
         as_text=() if transpose else spelled,
     )
     notes: list[str] = []
+    if like is not None and not transpose:
+        _check_not_shifted(grid)
     if transpose:
         grid, drop = _transposed(grid, drop, notes)
 
@@ -134,6 +136,22 @@ def _known(encoding: str) -> str:
             f"There is no encoding {encoding!r}. Try utf-8, cp1252 or utf-16."
         ) from None
     return encoding
+
+
+def _check_not_shifted(grid: Grid) -> None:
+    """A lone row with one cell too many looks like R's row names, and would shift every value."""
+    if (
+        len(grid.values) == 1
+        and grid.names[0] == ""
+        and grid.names[1]
+        and ID_NAME.fullmatch(grid.names[1])
+    ):
+        first, second = (grid.notation.number(grid.texts(j)[0]) for j in (0, 1))
+        if first is None and second is not None:
+            raise ValueError(
+                f"{grid.place(0, 1)}: the row seems to have one cell more than the header. Mend "
+                "it, or give its first column a heading."
+            )
 
 
 def _transposed(grid: Grid, drop: list[str], notes: list[str]) -> tuple[Grid, list[str]]:

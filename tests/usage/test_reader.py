@@ -286,6 +286,13 @@ def test_a_table_past_the_limits_is_refused(write, monkeypatch):
             c.read_table(write(content), "b")
 
 
+def test_a_lone_new_row_with_a_cell_too_many_is_not_shifted(write):
+    learned = c.read_table(write("id,a,b,y\nS1,0.5,1.5,p\nS2,2.5,3.5,q\n"), "y")
+    assert c.read_table(write('id,a,b\n"1",N1,1.5,2.5\n'), like=learned).X.tolist() == [[1.5, 2.5]]
+    with pytest.raises(ValueError, match=r"line 2.*one cell more"):
+        c.read_table(write("id,a,b\nN1,1,5,2.5\n"), like=learned)
+
+
 def test_a_stray_word_far_down_is_found(write):
     with pytest.raises(ValueError, match="line 40002, column 'b'"):
         c.read_table(write("a,b,y\n" + "0.5,1,p\n0.7,2,q\n" * 20_000 + "1,oops,p\n"), "y")
