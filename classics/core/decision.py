@@ -49,6 +49,15 @@ def bayes_decision(posteriors: Array, loss: Loss = None) -> Array:
     return np.argmax(expected <= expected.min(axis=-1, keepdims=True) * (1 + TIE), axis=-1)
 
 
+def softmax_decision(scores: Array, loss: Loss = None) -> Array:
+    """`bayes_decision(softmax(scores), loss)`. Without a loss no exponential is needed."""
+    if loss is not None:
+        return bayes_decision(softmax(scores), loss)
+    if scores.shape[-1] == 2:
+        return (scores[..., 1] - scores[..., 0] >= TIE).astype(int)
+    return (scores - scores.max(axis=-1, keepdims=True) > -TIE).argmax(axis=-1)
+
+
 def expected_loss(posteriors: Array, loss: Loss = None) -> Array:
     """(..., K): the expected loss of each possible decision."""
     posteriors = np.asarray(posteriors, dtype=float)

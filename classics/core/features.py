@@ -140,6 +140,8 @@ def align(table: Table, names: Array | None, levels: Levels, p: int, owner: str)
         )
     values = np.asarray(table)
     holds_codes = table.names is None and not table.levels
+    if table.levels == levels and table.names is names:
+        return table
     if table.levels != levels and not holds_codes:
         values = values.copy()
         for j in {*levels, *table.levels}:

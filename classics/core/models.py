@@ -3,13 +3,14 @@
 Inside a classifier the classes are the numbers 0, …, K − 1; `classes_` holds their names.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array, Data
+from classics.core.arrays import Array, Data, blocks
 from classics.core.checks import as_classes, as_numbers
-from classics.core.decision import bayes_decision
+from classics.core.decision import bayes_decision, softmax, softmax_decision
 from classics.core.estimator import Estimator
 from classics.core.metrics import error_rate, r_squared
 from classics.core.table import Table
@@ -29,7 +30,7 @@ class Classifier(Estimator):
     def predict(self, X: Data) -> Array:
         """The class of each case."""
         decisions = self._decide(self._new_cases(X))
-        return self.classes_[decisions]
+        return self.classes_.take(decisions)
 
     def _decide(self, X: Array) -> Array:
         raise NotImplementedError
@@ -53,6 +54,23 @@ class ProbabilisticClassifier(Classifier):
 
     def _decide(self, X: Array) -> Array:
         return bayes_decision(self._probabilities(X), self.loss_)
+
+
+class LogOddsClassifier(ProbabilisticClassifier):
+    """A classifier whose probabilities are the softmax of its scores."""
+
+    def _log_odds(self, X: Array) -> Array:
+        """(n, K): the log of each probability, plus any term that the classes share."""
+        raise NotImplementedError
+
+    def _probabilities(self, X: Array) -> Array:
+        return np.concatenate([softmax(scores) for scores in self._in_blocks(X)])
+
+    def _decide(self, X: Array) -> Array:
+        return np.concatenate([softmax_decision(s, self.loss_) for s in self._in_blocks(X)])
+
+    def _in_blocks(self, X: Array) -> Iterator[Array]:
+        return (self._log_odds(X[rows]) for rows in blocks(len(X), X.shape[1], at_least=32))
 
 
 class ScoringClassifier(Classifier):

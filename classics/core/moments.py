@@ -3,12 +3,11 @@
 X may have leading axes, (..., n, p), to treat many datasets with the same y in one call.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import EPSILON, Array, blocks
+from classics.core.arrays import EPSILON, Array, blocks, indicators
 
 
 class Moments(NamedTuple):
@@ -39,19 +38,24 @@ def class_moments(X: Array, y: Array, K: int, matrices: int = 0) -> Moments:
     would cancel all the digits of data far from 0. Anchoring each class at one of its own
     cases keeps them, and gives exactly 0 for a feature that is constant in the class.
     """
-    counts, (*batch, _, p) = np.bincount(y, minlength=K), X.shape
-    anchors, sums, squares = np.zeros((3, *batch, K, p))
+    counts, (*batch, n, p) = np.bincount(y, minlength=K), X.shape
+    examples = np.empty(K, dtype=int)
+    examples[y] = np.arange(n)  # a case of each class
+    anchors = X[..., examples, :]
+    sums, squares = np.zeros((2, *batch, K, p))
     scatters = np.zeros((*batch, matrices, p, p))
-    for k in range(K):
-        members = (y == k).nonzero()[0]
-        anchors[..., k, :] = X[..., members[0], :]
-        for shifted in _in_pieces(X, members, at_least=p if matrices else 16):
-            shifted -= anchors[..., k, None, :]
-            ones = np.ones(shifted.shape[-2])
-            sums[..., k, :] += ones @ shifted
-            if matrices:
-                scatters[..., k % matrices, :, :] += shifted.mT @ shifted
-            squares[..., k, :] += ones @ np.square(shifted, out=shifted)
+    for rows in blocks(n, max(p, K), at_least=max(p * matrices, 32)):
+        shifted = anchors.take(y[rows], axis=-2)
+        np.subtract(X[..., rows, :], shifted, out=shifted)
+        members = indicators(y[rows], K)  # (K, rows)
+        sums += members @ shifted
+        for k in range(matrices):
+            some = shifted if matrices == 1 else shifted.compress(y[rows] == k, axis=-2)
+            scatters[..., k, :, :] += some.mT @ some
+        if matrices < K:
+            squares += members @ np.square(shifted, out=shifted)
+    if matrices == K:
+        squares += scatters.diagonal(axis1=-2, axis2=-1)
 
     offsets = sums / counts[:, None]
     means = anchors + offsets
@@ -61,12 +65,6 @@ def class_moments(X: Array, y: Array, K: int, matrices: int = 0) -> Moments:
         by_matrix = (*batch, matrices, -1, p)  # the classes that each matrix covers
         scatters -= sums.reshape(by_matrix).mT @ offsets.reshape(by_matrix)
     return Moments(counts, means, squares, scatters)
-
-
-def _in_pieces(X: Array, rows: Array, at_least: int) -> Iterator[Array]:
-    """Copies of X[rows], in pieces small enough to be used while they are in the cache."""
-    for some in blocks(len(rows), X.shape[-1], at_least=at_least):
-        yield X.take(rows[some], axis=-2) if X.flags.c_contiguous else X[..., rows[some], :]
 
 
 def differ(means: Array) -> Array:

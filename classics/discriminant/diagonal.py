@@ -13,7 +13,7 @@ from classics.core.arrays import Array, ratio
 from classics.core.moments import Moments
 from classics.core.text import matrix_table, sections
 from classics.discriminant import leave_one_out
-from classics.discriminant.rule import GaussianClassifier, LinearRule, gaussian_posteriors
+from classics.discriminant.rule import FAR, ExpandedRule, LinearRule, gaussian_posteriors
 from classics.discriminant.sphering import perfect_features
 
 
@@ -25,7 +25,7 @@ def common_variances(moments: Moments) -> Array:
     return variances
 
 
-class DiagonalRule(GaussianClassifier):
+class DiagonalRule(ExpandedRule):
     """What DLDA and DQDA share, given `variances_`."""
 
     variances_: Array
@@ -34,8 +34,10 @@ class DiagonalRule(GaussianClassifier):
     def _class_variances(self) -> Array:
         return np.broadcast_to(self.variances_, self.means_.shape)
 
-    def _distances_to(self, k: int, X: Array) -> Array:
-        differences = X - self.means_[k]
+    def _solve(self, vectors: Array) -> Array:
+        return ratio(vectors, self.variances_)
+
+    def _squared_lengths(self, k: int, differences: Array) -> Array:
         return np.square(differences, out=differences) @ ratio(1.0, self._class_variances[k])
 
     def _covariances(self, columns: list[int]) -> Array:
@@ -59,9 +61,6 @@ class DLDA(DiagonalRule, LinearRule):
     def _learn_covariance(self, X: Array, y: Array, moments: Moments) -> None:
         self.variances_ = common_variances(moments)
 
-    def _solve(self, vector: Array) -> Array:
-        return ratio(vector, self.variances_)
-
     def _leave_one_out(self, X: Array, y: Array) -> tuple[Array, Array]:
         distances, exact = leave_one_out.dlda(X, y, self._moments)
         return gaussian_posteriors(distances, 0.0, leave_one_out.priors(self, y)), exact
@@ -83,6 +82,10 @@ class DQDA(DiagonalRule):
         if not self.variances_.all():
             self.variances_ += (self.variances_ == 0) * common_variances(moments)
         self._log_determinants = np.log(self.variances_ + (self.variances_ == 0)).sum(axis=1)
+
+    def _curved_terms(self, Z: Array) -> Array:
+        with np.errstate(over="ignore"):
+            return np.fmin(ratio(1.0, self.variances_) @ np.square(Z, out=Z).T, FAR)
 
     def _leave_one_out(self, X: Array, y: Array) -> tuple[Array, Array]:
         terms, exact = leave_one_out.dqda(self._distances(X), X, y, self._moments)

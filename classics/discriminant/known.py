@@ -4,12 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, Seed, squared_norms
+from classics.core.arrays import Array, Data, Seed
 from classics.core.checks import as_classes, check_count, find_class
 from classics.core.decision import Loss, Priors, class_priors, loss_matrix
 from classics.core.features import as_table, check_values
 from classics.core.splits import generator
 from classics.discriminant.rule import GaussianClassifier
+from classics.discriminant.sphering import sphered_lengths
 
 
 class GaussianRule(GaussianClassifier):
@@ -56,8 +57,8 @@ class GaussianRule(GaussianClassifier):
         super().set_params(**params)._prepare()
         return self
 
-    def _distances_to(self, k: int, X: Array) -> Array:
-        return squared_norms((X - self.means_[k]) @ self._spherings[k])
+    def _squared_lengths(self, k: int, differences: Array) -> Array:
+        return sphered_lengths(differences, self._spherings[k])
 
     def _covariances(self, columns: list[int]) -> Array:
         return self._roots[:, columns] @ self._roots[:, columns].mT

@@ -9,7 +9,7 @@ The fit takes two steps, as in R's MASS.
    ratio of variance between classes to variance within.
 
 Along every other direction a case is equally far from all the means, so the posteriors
-need only its discriminant scores.
+depend only on its discriminant scores.
 """
 
 from typing import Any
@@ -22,7 +22,6 @@ from classics.core.arrays import (
     Data,
     blocks,
     ratio,
-    squared_norms,
     without_rounding_noise,
 )
 from classics.core.checks import warn
@@ -31,7 +30,7 @@ from classics.core.table import Table
 from classics.core.text import listing, matrix_table, named_numbers, sections
 from classics.discriminant import leave_one_out
 from classics.discriminant.rule import LinearRule, gaussian_posteriors
-from classics.discriminant.sphering import perfect_features, sphere_within_classes
+from classics.discriminant.sphering import perfect_features, sphere_within_classes, sphered_lengths
 
 
 def distances_to_centres(scores: Array, centres: Array) -> Array:
@@ -93,7 +92,7 @@ class LDA(Discriminants, LinearRule):
 
         self._within = sphere_within_classes(X, y, moments)
         self._sphering = self._with_perfect_features(self._within.matrix, centred_means)
-        self.rank_ = int(np.count_nonzero(self._within.eigenvalues))
+        self.rank_ = int(np.count_nonzero(self._within.pivots))
 
         between = np.sqrt(self.priors_)[:, None] * (centred_means @ self._sphering)
         _, spread, axes = np.linalg.svd(between, full_matrices=False)
@@ -102,17 +101,14 @@ class LDA(Discriminants, LinearRule):
         self.proportion_of_trace_ = spread[:d] ** 2 / (spread[:d] ** 2).sum()
         self._warn_if_directions_are_lost(centred_means, moments)
 
-    def _probabilities(self, X: Array) -> Array:
-        return gaussian_posteriors(self._score_distances(self._project(X)), 0.0, self.priors_)
+    def _squared_lengths(self, k: int, differences: Array) -> Array:
+        return sphered_lengths(differences, self._sphering)
 
-    def _distances_to(self, k: int, X: Array) -> Array:
-        return squared_norms((X - self.means_[k]) @ self._sphering)
-
-    def _solve(self, vector: Array) -> Array:
-        return self._sphering @ (vector @ self._sphering)
+    def _solve(self, vectors: Array) -> Array:
+        return vectors @ self._sphering @ self._sphering.T
 
     def _covariances(self, columns: list[int]) -> Array:
-        root = self._within.root(columns)
+        root = self._within.root()[columns]
         return root @ root.T
 
     def _leave_one_out(self, X: Array, y: Array) -> tuple[Array, Array]:

@@ -49,10 +49,9 @@ def lda(X: Array, y: Array, moments: Moments, within: Sphering) -> tuple[Array, 
         distances[..., k] = (degrees - 1) * (squared_norms(v) + correction)
 
     varying = np.count_nonzero(within.variances, axis=-1)
-    full_rank = np.count_nonzero(within.eigenvalues, axis=-1) == varying
+    full_rank = np.count_nonzero(within.pivots, axis=-1) == varying
     regular = (full_rank & _no_perfect_feature(moments))[..., None]
-    least = np.where(within.eigenvalues > 0, within.eigenvalues, 1).min(axis=-1)[..., None]
-    return distances, regular & (m > 1) & _stays_invertible(left, least)
+    return distances, regular & (m > 1) & _stays_invertible(left, within.least[..., None])
 
 
 def qda(distances: Array, y: Array, moments: Moments, spherings: Sphering) -> tuple[Array, Array]:
@@ -60,7 +59,7 @@ def qda(distances: Array, y: Array, moments: Moments, spherings: Sphering) -> tu
     cases, m, p = np.arange(len(y)), moments.counts[y], moments.means.shape[1]
     a = m / (m - 1)
     r_squared = distances[cases, y] / (m - 1)  # rᵀ S⁻¹ r
-    exact = (m > p + 1) & _stays_invertible(1 - a * r_squared, spherings.eigenvalues[y, 0])
+    exact = (m > p + 1) & _stays_invertible(1 - a * r_squared, spherings.least[y])
     left = np.where(exact, 1 - a * r_squared, 1)
     degrees = np.maximum(m - 2, 1)
     change = np.log(left) + p * np.log((m - 1) / degrees)

@@ -17,12 +17,12 @@ import numpy as np
 from classics.core.arrays import TIE, Array, largest, ratio
 from classics.core.checks import check_count, check_number, warn
 from classics.core.decision import Loss, Priors, class_priors, loss_matrix
-from classics.core.models import ProbabilisticClassifier
+from classics.core.models import LogOddsClassifier
 from classics.core.moments import class_moments, differ
 from classics.core.text import matrix_table, sections
 from classics.discriminant.diagonal import common_variances
 from classics.discriminant.lda import Discriminants
-from classics.discriminant.rule import gaussian_posteriors
+from classics.discriminant.rule import gaussian_log_odds
 
 MOST_STEPS = 10_000
 
@@ -43,7 +43,7 @@ def sparse_direction(root: Array, lam: float) -> Array:
     return beta if beta[largest(np.abs(beta), 1)] >= 0 else -beta
 
 
-class PenalizedLDA(Discriminants, ProbabilisticClassifier):
+class PenalizedLDA(Discriminants, LogOddsClassifier):
     """Sparse discriminant vectors, then the nearest class mean in their scores, with the priors.
 
     The scores are taken to have unit variance, as they would if the features were uncorrelated.
@@ -91,8 +91,8 @@ class PenalizedLDA(Discriminants, ProbabilisticClassifier):
         sizes = np.abs(directions).max(axis=0, initial=0)
         self.selected_ = largest(sizes, len(sizes))[: np.count_nonzero(sizes)]
 
-    def _probabilities(self, X: Array) -> Array:
-        return gaussian_posteriors(self._score_distances(self._project(X)), 0.0, self.priors_)
+    def _log_odds(self, X: Array) -> Array:
+        return gaussian_log_odds(self._score_distances(self._project(X)), 0.0, self.priors_)
 
     def _describe(self) -> str:
         chosen = self.selected_

@@ -6,12 +6,12 @@ be inverted only if the class has more cases than features.
 
 import numpy as np
 
-from classics.core.arrays import Array, squared_norms
+from classics.core.arrays import Array
 from classics.core.moments import Moments
 from classics.core.text import listing, quoted
 from classics.discriminant import leave_one_out
 from classics.discriminant.rule import GaussianClassifier, gaussian_posteriors
-from classics.discriminant.sphering import sphere
+from classics.discriminant.sphering import sphere, sphered_lengths
 
 
 class QDA(GaussianClassifier):
@@ -37,13 +37,13 @@ class QDA(GaussianClassifier):
 
         self.covariances_ = moments.scatters / (moments.counts - 1)[:, None, None]
         self._spherings = sphere(self.covariances_)
-        eigenvalues, variances = self._spherings.eigenvalues, self._spherings.variances
-        if not eigenvalues.all():
-            raise self._refusal(int(eigenvalues[:, 0].argmin()), "the features are collinear in it")
-        self._log_determinants = np.log(eigenvalues * variances).sum(axis=1)
+        pivots, variances = self._spherings.pivots, self._spherings.variances
+        if not pivots.all():
+            raise self._refusal(int(pivots[:, 0].argmin()), "the features are collinear in it")
+        self._log_determinants = np.log(pivots * variances).sum(axis=1)
 
-    def _distances_to(self, k: int, X: Array) -> Array:
-        return squared_norms((X - self.means_[k]) @ self._spherings.matrix[k])
+    def _squared_lengths(self, k: int, differences: Array) -> Array:
+        return sphered_lengths(differences, self._spherings.matrix[k])
 
     def _covariances(self, columns: list[int]) -> Array:
         return self.covariances_[:, columns][:, :, columns]

@@ -19,20 +19,26 @@ import numpy as np
 from classics.core.arrays import Array, Data, blocks, log
 from classics.core.checks import find_class
 from classics.core.decision import Loss, Priors, class_priors, loss_matrix, softmax
-from classics.core.models import ProbabilisticClassifier
+from classics.core.models import LogOddsClassifier
 from classics.core.moments import Moments, class_moments
 from classics.core.table import find_columns
 from classics.core.text import matrix_table, named_numbers, sections
 
 FAR = 1e300  # distances that overflow are all taken to be this
+NEAR = 1e4  # up to this squared distance between means, expanding the square errs by 1e-12
+
+
+def gaussian_log_odds(distances: Array, log_determinants: Any, priors: Array) -> Array:
+    """(..., n, K) log posteriors, but for a constant, from squared distances of the same shape."""
+    return np.fmin(distances, FAR) / -2 + (log(priors) - log_determinants / 2)
 
 
 def gaussian_posteriors(distances: Array, log_determinants: Any, priors: Array) -> Array:
-    """(..., n, K) posteriors from squared distances of the same shape."""
-    return softmax(log(priors) - (np.fmin(distances, FAR) + log_determinants) / 2)
+    """(..., n, K)"""
+    return softmax(gaussian_log_odds(distances, log_determinants, priors))
 
 
-class GaussianClassifier(ProbabilisticClassifier):
+class GaussianClassifier(LogOddsClassifier):
     """Estimates priors and means, and leaves the covariance to its subclass."""
 
     _log_determinants: Any = 0.0  # a term that all classes share may be left out
@@ -56,8 +62,8 @@ class GaussianClassifier(ProbabilisticClassifier):
     def _learn_covariance(self, X: Array, y: Array, moments: Moments) -> None:
         raise NotImplementedError
 
-    def _distances_to(self, k: int, X: Array) -> Array:
-        """The squared Mahalanobis distance of each case to the mean of class k."""
+    def _squared_lengths(self, k: int, differences: Array) -> Array:
+        """vᵀ Σ_k⁻¹ v for each row v, which may be overwritten."""
         raise NotImplementedError
 
     def _covariances(self, columns: list[int]) -> Array:
@@ -67,12 +73,13 @@ class GaussianClassifier(ProbabilisticClassifier):
         distances = np.empty((len(self.classes_), len(X)))
         with np.errstate(over="ignore", invalid="ignore"):
             for rows in blocks(len(X), X.shape[1], at_least=32):
-                for k in range(len(self.classes_)):
-                    distances[k, rows] = self._distances_to(k, X[rows])
+                cases = np.asfortranarray(X[rows]) if X.shape[1] < 64 else X[rows]
+                for k, mean in enumerate(self.means_):
+                    distances[k, rows] = self._squared_lengths(k, cases - mean)
         return distances.T
 
-    def _probabilities(self, X: Array) -> Array:
-        return gaussian_posteriors(self._distances(X), self._log_determinants, self.priors_)
+    def _log_odds(self, X: Array) -> Array:
+        return gaussian_log_odds(self._distances(X), self._log_determinants, self.priors_)
 
     def distance_to_nearest_centre(self, X: Data) -> Array:
         """Each case's Mahalanobis distance to the nearest class mean.
@@ -96,12 +103,52 @@ class GaussianClassifier(ProbabilisticClassifier):
         )
 
 
-class LinearRule(GaussianClassifier):
-    """With one Σ for all classes the terms in x² cancel, and the boundaries are flat."""
+class ExpandedRule(GaussianClassifier):
+    """Scores all the classes by one matrix product, by expanding the square about a centre c.
 
-    def _solve(self, vector: Array) -> Array:
-        """Σ⁻¹ vector"""
+    With z = x − c and g_k = μ_k − c,
+
+        −d_k / 2 = −zᵀ Σ_k⁻¹ z / 2 + zᵀ Σ_k⁻¹ g_k − g_kᵀ Σ_k⁻¹ g_k / 2.
+
+    If the means are very far apart these terms cancel each other's digits, and the distances
+    are measured one class at a time instead.
+    """
+
+    def _learn(self, X: Array, y: Array) -> None:
+        self._expansion: list[Any] = []  # filled at the first prediction
+        super()._learn(X, y)
+
+    def _solve(self, vectors: Array) -> Array:
+        """Σ_k⁻¹ times the k-th row."""
         raise NotImplementedError
+
+    def _curved_terms(self, Z: Array) -> Any:
+        """(K, n): zᵀ Σ_k⁻¹ z, or 0 if the classes share it. Z may be overwritten."""
+        return 0.0
+
+    def _expand(self) -> tuple[Array, Array, Array] | None:
+        centre = self.priors_ @ self.means_
+        gaps = self.means_ - centre
+        slopes = self._solve(gaps)
+        remoteness = np.vecdot(gaps, slopes)
+        if remoteness.max() > NEAR or np.abs(slopes).max() > 1e100:
+            return None
+        return centre, slopes, gaussian_log_odds(remoteness, self._log_determinants, self.priors_)
+
+    def _log_odds(self, X: Array) -> Array:
+        if not self._expansion:
+            self._expansion.append(self._expand())
+        if self._expansion[0] is None:
+            return super()._log_odds(X)
+        centre, slopes, constants = self._expansion[0]
+        Z = X - centre
+        scores = slopes @ Z.T  # (K, n)
+        scores += constants[:, None] - self._curved_terms(Z) / 2
+        return scores.T
+
+
+class LinearRule(ExpandedRule):
+    """With one Σ for all classes the terms in x² cancel, and the boundaries are flat."""
 
     def boundary(self, first: Any, second: Any) -> tuple[Array, float]:
         """(w, c) such that the rule prefers the first class to the second where w·x + c > 0.

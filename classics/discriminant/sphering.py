@@ -1,10 +1,12 @@
 """Change coordinates so that a covariance becomes the identity.
 
 Write a covariance as D C D, with the standard deviations in D and the correlations in C,
-and factorise C = V Λ Vᵀ. After multiplication by A = D⁻¹ V Λ^(−1/2) the data have unit
-covariance, and Mahalanobis distances are Euclidean. Directions in which C has next to no
-variance are dropped, which amounts to its pseudo-inverse. Because C has no units, neither
-has that decision.
+and find a B with Bᵀ C B = I. After multiplication by A = D⁻¹ B the data have unit covariance,
+and Mahalanobis distances are Euclidean.
+
+Usually B = L⁻ᵀ, from Cholesky's C = L Lᵀ. If C may be singular, B = V Λ^(−1/2), from C = V Λ Vᵀ,
+without the directions that have next to no variance. That amounts to the pseudo-inverse of C.
+Because C has no units, neither has that decision.
 
 Arrays may have leading axes, to treat many datasets in one call.
 """
@@ -20,24 +22,26 @@ NO_VARIANCE = 1e-8  # a direction with a standard deviation below 1e-4, as in MA
 
 
 class Sphering(NamedTuple):
-    """A = D⁻¹ V Λ^(−1/2). A dropped direction has a zero column and a zero eigenvalue."""
+    """A = D⁻¹ B. A dropped direction has a zero column, and a pivot of 0."""
 
     matrix: Array  # (..., p, m), with m = min(n, p)
-    eigenvalues: Array  # (..., m), ascending
+    pivots: Array  # (..., m): Λ, or the squared diagonal of L. Their product is det C
+    least: Array  # (...): no direction that is kept has less variance than this in C
     variances: Array  # (..., p)
 
-    def root(self, columns: list[int] | slice = slice(None)) -> Array:
-        """Rows of a matrix F with F Fᵀ = the covariance: F = D² A Λ."""
-        scaled = self.variances[..., columns, None] * self.matrix[..., columns, :]
-        return scaled * self.eigenvalues[..., None, :]
+    def root(self) -> Array:
+        """A matrix F with F Fᵀ = the covariance."""
+        sds = np.sqrt(self.variances)[..., None]
+        return sds * np.linalg.pinv(sds * self.matrix, 1e-10).mT
 
 
 def sphere(covariance: Array) -> Sphering:
     """The sphering of a (..., p, p) covariance."""
     variances = covariance.diagonal(axis1=-2, axis2=-1)
     per_sd = ratio(1.0, np.sqrt(variances))[..., None]
-    eigenvalues, V = _directions(per_sd * covariance * per_sd.mT)
-    return Sphering(per_sd * V, eigenvalues, variances)
+    correlation = per_sd * covariance * per_sd.mT
+    B, pivots, least = _by_cholesky(correlation) or _by_eigenvectors(correlation)
+    return Sphering(per_sd * B, pivots, least, variances)
 
 
 def sphere_within_classes(X: Array, y: Array, moments: Moments) -> Sphering:
@@ -55,11 +59,10 @@ def sphere_within_classes(X: Array, y: Array, moments: Moments) -> Sphering:
     per_sd = ratio(1.0, np.sqrt(variances))[..., None]
     Z = residuals(X, y, moments)
     Z *= per_sd.mT / np.sqrt(degrees)
-    eigenvalues, U = _directions(Z @ Z.mT)
+    B, eigenvalues, least = _by_eigenvectors(Z @ Z.mT)
     Z *= per_sd.mT
-    return Sphering(
-        (ratio(U, np.sqrt(eigenvalues[..., None, :])).mT @ Z).mT, eigenvalues, variances
-    )
+    matrix = (ratio(B, np.sqrt(eigenvalues[..., None, :])).mT @ Z).mT
+    return Sphering(matrix, eigenvalues, least, variances)
 
 
 def residuals(X: Array, y: Array, moments: Moments) -> Array:
@@ -68,11 +71,42 @@ def residuals(X: Array, y: Array, moments: Moments) -> Array:
     return np.subtract(X, own_means, out=own_means)
 
 
-def _directions(correlation: Array) -> tuple[Array, Array]:
-    """Λ and V Λ^(−1/2)."""
-    eigenvalues, V = np.linalg.eigh(correlation)
-    eigenvalues[eigenvalues < NO_VARIANCE] = 0.0
-    return eigenvalues, ratio(V, np.sqrt(eigenvalues[..., None, :]))
+def _by_cholesky(C: Array) -> tuple[Array, Array, Array] | None:
+    """None unless C is surely regular. No eigenvalue is below 1 / trace C⁻¹ = 1 / Σ B²."""
+    try:
+        L = np.linalg.cholesky(C)
+    except np.linalg.LinAlgError:
+        return None
+    B = _triangular_inverse(L).mT
+    least = 1 / np.einsum("...ij,...ij->...", B, B)
+    is_regular = (least > NO_VARIANCE).all()
+    return (B, L.diagonal(axis1=-2, axis2=-1) ** 2, least) if is_regular else None
+
+
+def _triangular_inverse(L: Array) -> Array:
+    """By halves, since `inv` would spend most of its time on the zeros."""
+    half = L.shape[-1] // 2
+    if half < 16:
+        return np.linalg.inv(L)
+    inverse = np.zeros_like(L)
+    inverse[..., :half, :half] = first = _triangular_inverse(L[..., :half, :half])
+    inverse[..., half:, half:] = second = _triangular_inverse(L[..., half:, half:])
+    inverse[..., half:, :half] = -second @ L[..., half:, :half] @ first
+    return inverse
+
+
+def _by_eigenvectors(C: Array) -> tuple[Array, Array, Array]:
+    eigenvalues, V = np.linalg.eigh(C)
+    kept = eigenvalues >= NO_VARIANCE
+    eigenvalues[~kept] = 0.0
+    least = eigenvalues.min(axis=-1, where=kept, initial=1.0)
+    return ratio(V, np.sqrt(eigenvalues[..., None, :])), eigenvalues, least
+
+
+def sphered_lengths(differences: Array, matrix: Array) -> Array:
+    """The squared length of each row after sphering."""
+    sphered = matrix.T @ differences.T
+    return np.einsum("jn,jn->n", sphered, sphered)
 
 
 def perfect_features(moments: Moments) -> tuple[Array, Array]:

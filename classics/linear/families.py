@@ -136,8 +136,15 @@ def class_family(y: Array, weights: Array) -> Family:
     return Binomial(y, weights) if y.max() == 1 else Multinomial(y, weights)
 
 
-def class_probabilities(scores: Array) -> Array:
+def class_scores(scores: Array) -> Array:
     """(..., K) from (..., M) scores. With one score, the first class's is 0."""
-    if scores.shape[-1] == 1:
-        scores = np.moveaxis(np.array([np.zeros(scores.shape[:-1]), scores[..., 0]]), 0, -1)
-    return softmax(scores)
+    if scores.shape[-1] > 1:
+        return scores
+    both = np.zeros((2, *scores.shape[-2::-1])).T  # class by class in memory, for the softmax
+    both[..., 1:] = scores
+    return both
+
+
+def class_probabilities(scores: Array) -> Array:
+    """(..., K) from (..., M) scores."""
+    return softmax(class_scores(scores))

@@ -8,9 +8,9 @@ from classics.core.arrays import Array, Data, largest
 from classics.core.checks import as_weights, check_number
 from classics.core.decision import Loss, loss_matrix
 from classics.core.estimator import Estimator
-from classics.core.models import ProbabilisticClassifier, Regressor
+from classics.core.models import LogOddsClassifier, Regressor
 from classics.core.text import MOST_ROWS, matrix_table, sections
-from classics.linear.families import class_probabilities
+from classics.linear.families import class_scores
 from classics.linear.inference import standard_errors, wald_table
 from classics.linear.path import Path, as_penalty, weighted_problem
 from classics.linear.problem import Problem
@@ -50,7 +50,7 @@ class LinearScores(Estimator):
         return f"{heading}:\n{table * (len(chosen) > 0)}Intercept: {values[0, 0]:.4g}"
 
 
-class LinearClassifier(LinearScores, ProbabilisticClassifier):
+class LinearClassifier(LinearScores, LogOddsClassifier):
     """The scores are log odds."""
 
     def decision_function(self, X: Data) -> Array:
@@ -58,8 +58,8 @@ class LinearClassifier(LinearScores, ProbabilisticClassifier):
         scores = self._linear_scores(self._new_cases(X))
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
-    def _probabilities(self, X: Array) -> Array:
-        return class_probabilities(self._linear_scores(X))
+    def _log_odds(self, X: Array) -> Array:
+        return class_scores(self._linear_scores(X))
 
 
 class LinearRegressor(LinearScores, Regressor):

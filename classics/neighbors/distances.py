@@ -26,14 +26,14 @@ class Euclidean:
         """The distance as users know it."""
         return np.sqrt(measure)
 
-    def layout(self, cases: Array) -> Array:
-        """The learning cases as the columns (−2y, |y|², 1), ready for `rough`."""
-        return np.column_stack([-2 * cases, squared_norms(cases), np.ones_like(cases[:, 0])]).T
+    def rough(self, cases: Array, queries: Array, out: Array) -> None:
+        """Fill `out`, (cases, queries). Both come from `shortened`, as rows (x, |x|², 1).
 
-    def rough(self, queries: Array, layout: Array) -> Array:
-        """|x − y|² = −2 x·y + |y|² + |x|²: all pairs by one matrix product."""
-        ones = np.ones_like(queries[:, 0])
-        return np.column_stack([queries, ones, squared_norms(queries)]) @ layout
+        |x − y|² = −2 x·y + |x|² + |y|², so one matrix product gives all the pairs.
+        """
+        other = -2 * queries
+        other[:, -2], other[:, -1] = 1, queries[:, -2]
+        np.matmul(cases, other.T, out=out)
 
 
 class Correlation(Euclidean):
@@ -66,21 +66,34 @@ class Manhattan(Euclidean):
     def reported(self, measure: Array) -> Array:
         return measure
 
-    def layout(self, cases: Array) -> Array:
-        return np.ascontiguousarray(cases.T)
-
-    def rough(self, queries: Array, layout: Array) -> Array:
+    def rough(self, cases: Array, queries: Array, out: Array) -> None:
         """No product helps here, so add up the features, a few at a time."""
-        total = np.zeros((len(queries), layout.shape[1]), dtype=queries.dtype)
-        for rows in blocks(*total.shape):
-            for some in blocks(len(layout), total[rows].size):
-                gaps = queries.T[some, rows, None] - layout[some, None, :]
+        x, y = np.ascontiguousarray(cases[:, :-2].T), queries[:, :-2].T
+        for some in blocks(len(queries), len(cases)):
+            total = np.zeros(out.T[some].shape, out.dtype)
+            for j in blocks(len(x), total.size):
+                gaps = x[j, None, :] - y[j, some, None]
                 np.abs(gaps, out=gaps)
-                total[rows] += gaps[0] if len(gaps) == 1 else gaps.sum(axis=0)
-        return total
+                total += gaps[0] if len(gaps) == 1 else gaps.sum(axis=0)
+            out[:, some] = total.T
 
 
 METRICS = {"euclidean": Euclidean(), "manhattan": Manhattan(), "correlation": Correlation()}
+
+
+def shortened(cases: Array, queries: Array) -> list[Array]:
+    """Both sets as rows (x, |x|², 1), with x moved near the origin and scaled to within ±1."""
+    a, b, c = cases[0], cases[len(cases) // 2], cases[-1]
+    centre = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))  # their median
+    high, low = max(cases.max(), queries.max()), min(cases.min(), queries.min())
+    scale = 1 / (high - low) if high - low > 1e-300 else 1.0
+    p = cases.shape[1]
+    both = [np.empty((len(X), p + 2), np.float32 if p <= 2000 else float) for X in (cases, queries)]
+    for X, short in zip((cases, queries), both, strict=True):
+        for rows in blocks(*X.shape):
+            np.multiply(X[rows] - centre, scale, out=short[rows, :p])
+        short[:, p], short[:, p + 1] = np.vecdot(short[:, :p], short[:, :p]), 1
+    return both
 
 
 def rough_error(metric: Euclidean, queries: Array, rough: Array) -> Array:
@@ -89,11 +102,8 @@ def rough_error(metric: Euclidean, queries: Array, rough: Array) -> Array:
     A sum of p terms errs by at most p roundings of the sizes of x and y, and a y that is
     near x cannot be much larger than x. The last term allows for underflow.
     """
-    roundings = queries.shape[1] + 4
-    return (
-        4 * roundings * float(np.finfo(rough.dtype).eps) * (metric.exact(queries) + np.abs(rough))
-        + 1e-30
-    )
+    roundings, size = queries.shape[1] + 2, metric.exact(queries[:, :-2]) + np.abs(rough)
+    return 4 * roundings * float(np.finfo(rough.dtype).eps) * size + 1e-30
 
 
 def pairwise_distances(X: Data, Y: Data = None, metric: str = "euclidean") -> Array:

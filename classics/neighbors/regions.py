@@ -11,8 +11,8 @@ import numpy as np
 from classics.core.arrays import Array, blocks
 from classics.neighbors.distances import Euclidean
 
-CELL = 128  # cases from which a radius is taken
-TOGETHER = 96  # queries that share a box
+CELL = 96  # cases from which a radius is taken
+TOGETHER = 160  # queries that share a box
 
 
 def is_worthwhile(cases: Array, queries: Array) -> bool:

@@ -4,13 +4,15 @@ Rough distances rule out nearly all cases, and exact ones order the rest. Querie
 blocks, so the matrix of all distances never exists.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from classics.core.arrays import Array, blocks
-from classics.neighbors.distances import Correlation, Euclidean, rough_error
+from classics.neighbors.distances import Correlation, Euclidean, rough_error, shortened
 from classics.neighbors.regions import is_worthwhile, regions
 
 SAME_DISTANCE = 1e-9  # relative
@@ -48,61 +50,49 @@ def _search_all(
     metric: Euclidean | None, cases: Array, queries: Array, k: int, own: Array | None
 ) -> Iterator[tuple[slice, Neighbours]]:
     """`own` gives each query a case to leave out."""
-    if metric is not None:
-        small_cases, small_queries = _centred_and_shortened(cases, queries)
-        layout = metric.layout(small_cases)
-
-    for rows in blocks(
-        len(queries), len(cases), BLOCK, at_least=min(128, 8 * BLOCK // len(cases) + 1)
-    ):
-        rough = (
-            queries[rows].copy() if metric is None else metric.rough(small_queries[rows], layout)
-        )
-        if own is not None:
-            rough[np.arange(len(rough)), own[rows]] = np.inf
-
-        reach = _at_least_kth_smallest(rough, k)
-        if metric is not None:
-            reach += 2 * rough_error(metric, small_queries[rows], reach)
-        shortlist = rough <= (reach * (1 + k * SAME_DISTANCE))[:, None]
-        query, case = np.divmod(np.flatnonzero(shortlist), len(cases))
-
+    n = len(cases)
+    short_cases, short = (cases, queries) if metric is None else shortened(cases, queries)
+    size = max(min(math.isqrt(2 * n // k), n // (4 * k)), 1)  # of the groups in `_shortlist`
+    for rows in blocks(len(queries), n, BLOCK, at_least=min(256, 4 * BLOCK // n + 1)):
+        rough = np.empty((n + -n % size, rows.stop - rows.start), short.dtype)
+        rough[n:] = np.inf
         if metric is None:
-            measure = rough[query, case]
+            rough[:n] = queries[rows].T
+        else:
+            metric.rough(short_cases, short[rows], out=rough[:n])
+        if own is not None:
+            rough[own[rows], np.arange(rough.shape[1])] = np.inf
+
+        query, case = _shortlist(rough, k, size, partial(_allowance, metric, short[rows], k))
+        if metric is None:
+            measure = rough[case, query]
         else:
             measure = _measured(metric, queries[rows], query, cases, case)
         yield rows, _nearest(query, case, measure, k)
 
 
-def _centred_and_shortened(cases: Array, queries: Array) -> tuple[Array, Array]:
-    """Both sets near the origin and within ±1, in single precision unless p is very large."""
-    sample = cases[:: max(len(cases) // 15, 1)]
-    centre = np.sort(sample, axis=0)[len(sample) // 2]
-    high, low = max(cases.max(), queries.max()), min(cases.min(), queries.min())
-    scale = 1 / (high - low) if high - low > 1e-300 else 1.0
-    precision = np.float32 if cases.shape[1] <= 2000 else np.float64
+def _shortlist(
+    rough: Array, k: int, size: int, allowance: Callable[[Array], Array]
+) -> tuple[Array, Array]:
+    """The pairs (query, case) that may be among the k nearest, from (cases, queries) measures.
 
-    def shortened(X: Array) -> Array:
-        short = np.empty(X.shape, dtype=precision)
-        for rows in blocks(*X.shape):
-            short[rows] = (X[rows] - centre) * scale
-        return short
-
-    short_cases = shortened(cases)
-    return short_cases, short_cases if queries is cases else shortened(queries)
-
-
-def _at_least_kth_smallest(distances: Array, k: int) -> Array:
-    """For each row a value that at least k entries do not exceed, and few more.
-
-    Cut a row into groups. The k smallest of the groups' minima are k different entries,
-    and taking minima is far cheaper than partitioning the whole row.
+    Cut the cases into groups. The k least of the groups' minima belong to k different cases,
+    so no neighbour is beyond them. Only a group whose minimum is within that reach is opened.
     """
-    m, n = distances.shape
-    groups = max(16 * k, 512)
-    if n >= 2 * groups:
-        distances = distances[:, : n - n % groups].reshape(m, -1, groups).min(axis=1)
-    return np.partition(distances, k - 1, axis=1)[:, k - 1]
+    m = rough.shape[1]
+    groups = rough.reshape(-1, size, m)
+    minima = np.ascontiguousarray(groups.min(axis=1).T)  # (queries, groups)
+    reach = np.partition(minima, k - 1)[:, k - 1]
+    reach = reach + allowance(reach)
+    query, group = np.divmod(np.flatnonzero(minima <= reach[:, None]), len(groups))
+    pair, place = np.divmod(np.flatnonzero(groups[group, :, query] <= reach[query, None]), size)
+    return query[pair], group[pair] * size + place
+
+
+def _allowance(metric: Euclidean | None, queries: Array, k: int, reach: Array) -> Array:
+    """For a chain of ties, and for the error in both the reach and a measure beside it."""
+    error = 0 if metric is None else rough_error(metric, queries, reach)
+    return k * SAME_DISTANCE * np.abs(reach) + 2 * error
 
 
 def _measured(metric: Euclidean, queries: Array, query: Array, cases: Array, case: Array) -> Array:
@@ -115,13 +105,16 @@ def _measured(metric: Euclidean, queries: Array, query: Array, cases: Array, cas
 
 
 def _nearest(query: Array, case: Array, measure: Array, k: int) -> Neighbours:
-    order = np.lexsort((measure, query))
+    """Lay each query's shortlist out as a row, and sort the rows."""
+    starts = np.searchsorted(query, np.arange(query[-1] + 1))
+    place = np.arange(len(query)) - starts[query]
+    table = np.full((len(starts), place.max() + 1), np.inf)
+    table[query, place] = measure
+    order = starts[query] + table.argsort(kind="stable")[query, place]
     case, measure = case[order], measure[order]
-    place = np.arange(len(query))
-    first = np.searchsorted(query, np.arange(query[-1] + 1))[query]  # where its query starts
 
-    opens_tie = place == first
+    opens_tie = place == 0
     opens_tie[1:] |= measure[1:] > measure[:-1] * (1 + SAME_DISTANCE)
-    rank = np.maximum.accumulate(place * opens_tie) - first
-    near = rank < k
+    rank = np.maximum.accumulate(np.arange(len(query)) * opens_tie) - starts[query]
+    near = (rank < k).nonzero()[0]
     return Neighbours(query[near], case[near], measure[near], rank[near])

@@ -1,58 +1,80 @@
 """Kernels: inner products in a space of features that is never written out."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks, squared_norms
+from classics.core.arrays import Array, blocks
 
 KEPT = 2**23  # kernel values held at a time: 67 MB
 
 
 @dataclass(frozen=True)
 class Kernel:
-    """linear: x·z    polynomial: (γ x·z + coef0)^degree    rbf: exp(−γ |x − z|²)"""
+    """linear: x·z    polynomial: (γ x·z + coef0)^degree    rbf: exp(−γ |x − z|²)
+
+    Each is a function of one inner product, once x and z are given two more entries.
+    """
 
     name: str
     gamma: float
     degree: int
     coef0: float
 
-    def of(self, products: Array, x_squares: Array, z_squares: Array) -> Array:
-        """The kernel, from x·z, x·x and z·z. Overwrites `products`."""
+    def left(self, X: Array) -> Array:
+        """The rows (x, |x|², 1)."""
+        extended = np.empty((len(X), X.shape[1] + 2))
+        extended[:, :-2], extended[:, -2], extended[:, -1] = X, np.vecdot(X, X), 1
+        return extended
+
+    def right(self, Z: Array) -> Array:
+        """The columns whose products with those rows go into `of`."""
+        extended, gamma = np.zeros((len(Z), Z.shape[1] + 2)), self.gamma
+        factor = {"linear": 1.0, "polynomial": gamma, "rbf": 2 * gamma}[self.name]
+        np.multiply(Z, factor, out=extended[:, :-2])
+        if self.name == "rbf":  # −γ |x − z|² = 2γ x·z − γ |x|² − γ |z|²
+            extended[:, -2], extended[:, -1] = -gamma, -gamma * np.vecdot(Z, Z)
+        elif self.name == "polynomial":
+            extended[:, -1] = self.coef0
+        return extended.T
+
+    def of(self, products: Array) -> Array:
+        """The kernel. Overwrites `products`."""
         if self.name == "rbf":
-            products *= 2 * self.gamma
-            products -= self.gamma * x_squares
-            products -= self.gamma * z_squares
             return np.exp(np.minimum(products, 0, out=products), out=products)
         if self.name == "polynomial":
-            base = self.gamma * products + self.coef0
-            products[...] = base
+            base = products.copy()
             for _ in range(self.degree - 1):
                 products *= base
         return products
 
-    def matrix(self, X: Array, Z: Array) -> Array:
-        """(n, m)"""
-        products, x_squares, z_squares = X @ Z.T, squared_norms(X), squared_norms(Z)
+    def matrix(self, X: Array) -> Array:
+        """(n, n)"""
+        products = self.left(X) @ self.right(X)
         for rows in blocks(*products.shape):
-            self.of(products[rows], x_squares[rows, None], z_squares)
+            self.of(products[rows])
         return products
 
-    def rows(self, X: Array) -> tuple[Callable[[int], Array], Array]:
-        """A function that gives a row of the n × n matrix, and the diagonal.
+    def rows(self, X: Array) -> "Array | LazyRows":
+        """The matrix; or, if it is large and a single row is cheap, its rows on demand."""
+        at_once = len(X) ** 2 <= KEPT and (len(X) < 500 or X.shape[1] > 30)
+        return self.matrix(X) if at_once else LazyRows(self, X)
 
-        A large matrix is never formed: rows are computed on demand, and the latest are kept.
-        """
-        if len(X) ** 2 <= KEPT and (len(X) < 500 or X.shape[1] > 30):
-            matrix = self.matrix(X, X)
-            return matrix.__getitem__, matrix.diagonal().copy()
-        squares, columns = squared_norms(X), np.ascontiguousarray(X.T)
 
-        @lru_cache(maxsize=max(KEPT // len(X), 2))
-        def row(i: int) -> Array:
-            return self.of(X[i] @ columns, squares[i], squares)
+class LazyRows:
+    """Stands in for a kernel matrix. A row is computed when asked for, and the latest are kept."""
 
-        return row, self.of(squares.copy(), squares, squares)
+    def __init__(self, kernel: Kernel, X: Array) -> None:
+        left, right = kernel.left(X), np.ascontiguousarray(kernel.right(X))
+        self._row = lru_cache(max(KEPT // len(X), 2))(lambda i: kernel.of(left[i] @ right))
+        self._diagonal = kernel.of(np.einsum("ij,ji->i", left, right))
+
+    def __getitem__(self, rows: int | Array) -> Array:
+        if isinstance(rows, int):
+            return self._row(rows)
+        return np.array([self._row(i) for i in rows.tolist()])
+
+    def diagonal(self) -> Array:
+        """K(x, x) for each case."""
+        return self._diagonal

@@ -7,50 +7,52 @@ With labels y = ±1 and β_i = y_i α_i:
 The gradient is g = y − Kβ. Raising one β and lowering another keeps the sum, and gains
 whenever the first has the larger gradient. At the maximum no such pair is left.
 
-Sequential minimal optimisation takes those steps. It soon finds which β lie strictly between
-their bounds, but settles them slowly, so now and then they are solved for all at once.
+Sequential minimal optimisation takes those steps, on the pair whose gradients differ most.
+It soon finds which β are free, strictly between their bounds, but settles them slowly. So now
+and then they are solved for all at once.
 """
-
-from collections.abc import Callable
 
 import numpy as np
 
-from classics.core.arrays import Array
+from classics.core.arrays import Array, blocks
+from classics.nonlinear.kernels import LazyRows
 
 TOLERANCE = 1e-7
-MOST_ROUNDS = 2000
+MOST_ROUNDS = 5000
 MOST_FREE = 2000  # a larger system would take too much memory
 
 
 class Dual:
-    """`row(i)` gives a row of the kernel matrix."""
+    """The problem for a kernel matrix K, and the β reached so far."""
 
-    def __init__(self, row: Callable[[int], Array], diagonal: Array, y: Array, cost: float) -> None:
-        self.row, self.diagonal, self.y = row, diagonal, y
+    def __init__(self, K: Array | LazyRows, y: Array, cost: float) -> None:
+        self.K, self.y = K, y
         self.low, self.high = np.minimum(0, cost * y), np.maximum(0, cost * y)
         self.beta, self.gradient = np.zeros(len(y)), y.astype(float)
-        self._flat = 1e-12 * (np.abs(diagonal).max() or 1.0)  # a curvature that counts as none
+        self._flat = 1e-12 * float(np.abs(K.diagonal()).max() or 1)  # counts as no curvature
 
     def solve(self) -> bool:
-        """Whether the maximum was reached."""
-        goal = 0.03
+        """Whether the maximum was reached. Sets `intercept`: a free case's gradient."""
+        goal, steps, spent = 0.002, len(self.y) // 2 + 50, 0
         for _ in range(MOST_ROUNDS):
-            if self._step_in_pairs(goal, steps=max(len(self.y), 100)):
-                goal = max(goal / 10, TOLERANCE)
-            self._settle_the_free()
-            if np.subtract(*self._extremes()) <= TOLERANCE:
+            reached, spent = self._step_in_pairs(goal, steps), spent + steps
+            free = ((self.low < self.beta) & (self.beta < self.high)).nonzero()[0]
+            # Solving for f free β takes about as long as f² / 50 steps.
+            if 1 < len(free) <= MOST_FREE and (reached or spent > len(free) ** 2 / 50):
+                self._settle(free)
+                spent = 0
+            highest, lowest = self._extremes()
+            self.intercept = (highest + lowest) / 2
+            if highest - lowest <= TOLERANCE:
                 return True
+            if reached:
+                goal = max(goal / 10, TOLERANCE)
         return False
 
     @property
     def objective(self) -> float:
         """yᵀβ − βᵀKβ / 2"""
         return float(self.beta @ (self.y + self.gradient) / 2)
-
-    @property
-    def intercept(self) -> float:
-        """A free case lies on its margin, so its gradient is the intercept."""
-        return float(np.mean(self._extremes()))
 
     def _extremes(self) -> tuple[float, float]:
         """The largest gradient of a β that may rise, and the least of one that may fall."""
@@ -60,57 +62,61 @@ class Dual:
 
     def _step_in_pairs(self, goal: float, steps: int) -> bool:
         """Whether the gradients of every useful pair came within `goal` of each other."""
-        beta, gradient, low, high = self.beta, self.gradient, self.low, self.high
-        cannot_rise = np.where(beta < high, 0, np.inf)
-        may_fall, half_diagonal = 1.0 * (beta > low), self.diagonal / 2 + self._flat
+        # Two copies of the gradient: one is −∞ where β cannot rise, one +∞ where it cannot fall.
+        rising = np.where(self.beta < self.high, self.gradient, -np.inf)
+        falling = np.where(self.beta > self.low, self.gradient, np.inf)
+        beta, low, high = self.beta.tolist(), self.low.tolist(), self.high.tolist()
         for _ in range(steps):
-            i = int((gradient - cannot_rise).argmax())
-            row = self.row(i)
-            # Along the pair (i, j) the objective is a parabola: take the j with the highest top.
-            slopes = (gradient[i] - gradient) * may_fall
-            curvatures = np.abs(half_diagonal - row + half_diagonal[i])  # half of each
-            j = int((slopes * np.abs(slopes) / curvatures).argmax())
-            if slopes[j] <= goal and slopes.max() <= goal:
-                return True
+            i, j = int(rising.argmax()), int(falling.argmin())
+            slope = rising.item(i) - falling.item(j)
+            if slope <= goal:
+                break
+            # Along the pair the objective is a parabola. Go to its top, or to the first bound.
+            change = self.K[i] - self.K[j]
+            curvature = max(change.item(i) - change.item(j), self._flat)
             room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-            step = min(slopes[j] / (2 * curvatures[j]), room_i, room_j)
-            beta[i] = high[i] if step == room_i else beta[i] + step
-            beta[j] = low[j] if step == room_j else beta[j] - step
-            gradient -= step * (row - self.row(j))
-            cannot_rise[i], cannot_rise[j] = 0 if step < room_i else np.inf, 0
-            may_fall[i], may_fall[j] = 1, step < room_j
-        return False
+            step = min(slope / curvature, room_i, room_j)
+            change *= step
+            rising -= change
+            falling -= change
+            beta[i], falling[i] = beta[i] + step, rising[i]
+            beta[j], rising[j] = beta[j] - step, falling[j]
+            if step == room_i:
+                beta[i], rising[i] = high[i], -np.inf
+            if step == room_j:
+                beta[j], falling[j] = low[j], np.inf
+        self.beta, self.gradient = np.array(beta), np.where(rising > -np.inf, rising, falling)
+        return slope <= goal
 
-    def _settle_the_free(self) -> None:
-        """Newton's step for the β between their bounds. One that meets a bound stays there."""
-        free = np.flatnonzero((self.low < self.beta) & (self.beta < self.high))
-        if not 1 < len(free) <= MOST_FREE:
-            return
-        kernel = np.array([self.row(i).take(free) for i in free.tolist()])
-        beta, gradient, low, high = (
-            v[free] for v in (self.beta, self.gradient, self.low, self.high)
-        )
-        moving = np.arange(len(free))
-        for _ in range(max(min(len(free), 10**8 // len(free) ** 3), 1)):
-            system = kernel[moving][:, moving] + self._flat * np.eye(len(moving))
-            sides = np.column_stack(
-                [gradient[moving] - gradient[moving].mean(), np.ones(len(moving))]
-            )
-            ascent, shift = np.linalg.solve(system, sides).T
-            step = ascent - shift * ascent.sum() / shift.sum()  # the sum must stay 0
-            step -= step.mean()
-            if step @ gradient[moving] <= 0 or step @ system @ step <= 0:
-                break
-            bound = np.where(step > 0, high[moving], low[moving])
-            reach = np.abs(bound - beta[moving]) / (np.abs(step) + 1e-150)
-            first = reach.argmin()
-            step *= min(reach[first], 1)
-            beta[moving] += step
-            gradient -= step @ kernel[moving]
-            if reach[first] >= 1:
-                break
-            beta[moving[first]], moving = bound[first], np.delete(moving, first)
-        beta = np.clip(beta, low, high)
-        for i, change in zip(free.tolist(), (beta - self.beta[free]).tolist(), strict=True):
-            self.gradient -= change * self.row(i)
+    def _settle(self, free: Array) -> None:
+        parts = list(blocks(len(free), len(self.y), 2**17))
+        among_free = np.vstack([self.K[free[some]].take(free, axis=1) for some in parts])
+        among_free.flat[:: len(free) + 1] += self._flat
+        low, high = self.low[free], self.high[free]
+        beta = newton_within_bounds(among_free, self.gradient[free], self.beta[free], low, high)
+        for some in parts:
+            self.gradient -= (beta[some] - self.beta[free[some]]) @ self.K[free[some]]
         self.beta[free] = beta
+
+
+def newton_within_bounds(K: Array, gradient: Array, start: Array, low: Array, high: Array) -> Array:
+    """Walk towards the maximum at the same Σ β. A β that meets a bound stays, and we aim again."""
+    beta, moving = start.copy(), np.arange(len(start))
+    for _ in range(min(len(beta) - 1, 1 + 10**8 // len(beta) ** 3)):  # a large K is dear to solve
+        gradient = gradient - gradient.sum() / len(moving)
+        ascent, shift = np.linalg.solve(K, np.array([gradient, np.ones(len(moving))]).T).T
+        step = ascent - shift * (ascent.sum() / shift.sum())  # so that it sums to 0
+        step -= step.sum() / len(moving)
+        bent = K @ step
+        if step @ gradient <= 0 or step @ bent <= 0:
+            break
+        bound = np.where(step > 0, high[moving], low[moving])
+        reach = np.abs(bound - beta[moving]) / (np.abs(step) + 1e-150)
+        first = reach.argmin()
+        beta[moving] += min(reach[first], 1) * step
+        if reach[first] >= 1:
+            break
+        beta[moving[first]], others = bound[first], np.arange(len(moving)) != first
+        moving, gradient = moving[others], (gradient - reach[first] * bent)[others]
+        K = K[others][:, others]
+    return np.minimum(np.maximum(beta, low), high)

@@ -53,15 +53,15 @@ class SVM(ScoringClassifier):
     def _learn(self, X: Array, y: Array) -> None:
         cost, self._kernel = check_number(self.cost, "cost", strict=True), self._checked_kernel(X)
         X = X if self._is_pairwise else self._learn_scale(X)
+        whole = X if self._is_pairwise else None  # the kernel of all the cases
+        if X.shape[1] > len(X):  # then it is smaller than X, and serves every pair
+            whole = self._kernel.matrix(X)
         self.pairs_ = np.array(list(combinations(range(len(self.classes_)), 2)))
         beta, summaries = np.zeros((len(self.pairs_), len(y))), []
         for pair, (a, b) in enumerate(self.pairs_):
             rows = np.flatnonzero((y == a) | (y == b))
-            if self._is_pairwise:
-                kernel = (lambda i, rows=rows: X[rows[i]].take(rows)), X.diagonal()[rows]
-            else:
-                kernel = self._kernel.rows(X[rows])  # type: ignore[assignment]
-            dual = Dual(*kernel, np.where(y[rows] == b, 1.0, -1.0), cost)
+            K = self._kernel.rows(X[rows]) if whole is None else whole[np.ix_(rows, rows)]
+            dual = Dual(K, np.where(y[rows] == b, 1.0, -1.0), cost)
             if not dual.solve():
                 warn("The SVM stopped short of its optimum. Standardise, or lower the cost.")
             beta[pair, rows] = dual.beta
@@ -69,7 +69,9 @@ class SVM(ScoringClassifier):
         self.support_ = np.flatnonzero((np.abs(beta) > 1e-12 * np.abs(beta).max()).any(axis=0))
         self.dual_coef_, self.n_support_ = beta[:, self.support_], np.bincount(y[self.support_])
         self._intercepts, self.objective_ = np.transpose(summaries)
-        self._vectors = np.empty((0, 0)) if self._is_pairwise else X[self.support_]
+        self._vectors = (
+            np.empty((0, 0)) if self._is_pairwise else self._kernel.right(X[self.support_])
+        )
 
     def _checked_kernel(self, X: Array) -> Kernel:
         name = check_choice(OTHER_NAMES.get(str(self.kernel), self.kernel), "kernel", KERNELS)
@@ -90,7 +92,12 @@ class SVM(ScoringClassifier):
         self._scale = ratio(1.0, sds) if self.standardize else np.ones(len(sds))
         if self._kernel.name == "polynomial" and not self.standardize:
             self._centre = np.zeros(len(sds))
-        return (X - self._centre) * self._scale
+        return self._scaled(X)
+
+    def _scaled(self, X: Array) -> Array:
+        scaled = X - self._centre
+        scaled *= self._scale
+        return scaled
 
     @property
     def _is_pairwise(self) -> bool:
@@ -102,7 +109,7 @@ class SVM(ScoringClassifier):
         self._require_fit()
         if self._kernel.name != "linear":
             raise AttributeError("Only a linear kernel has coefficients.")
-        return self.dual_coef_ @ self._vectors * self._scale
+        return self.dual_coef_ @ self._vectors[:-2].T * self._scale
 
     @property
     def intercept_(self) -> Array:
@@ -122,8 +129,8 @@ class SVM(ScoringClassifier):
             elif weights is not None:
                 scores[rows] = (X[rows] - self._centre) @ weights
             else:
-                cases = (X[rows] - self._centre) * self._scale
-                scores[rows] = self._kernel.matrix(cases, self._vectors) @ self.dual_coef_.T
+                products = self._kernel.left(self._scaled(X[rows])) @ self._vectors
+                scores[rows] = self._kernel.of(products) @ self.dual_coef_.T
         scores += self._intercepts
         return np.where(np.abs(scores) > 1e-9, scores, 0.0)  # else rounding would settle ties
 
