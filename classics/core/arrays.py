@@ -14,9 +14,16 @@ EPSILON = float(np.finfo(float).eps)
 TIE = 1e-10  # numbers this close, relative to their size, differ by rounding alone
 CACHE = 2**16  # elements of an array that stays in the processor's cache
 
-# glibc hands freed arrays back to the system, and the next temporary then faults in page by page.
-# Once it has seen an array of this size freed, it keeps smaller ones. This one is never touched.
-np.empty(2**21)
+
+def _keep_freed_memory() -> None:
+    """glibc hands freed arrays back to the system, and the next then faults in page by page.
+
+    Once it has seen an array of this size freed, it keeps smaller ones. This one is never touched.
+    """
+    np.empty(2**21)
+
+
+_keep_freed_memory()
 
 
 def blocks(n: int, width: int, budget: int = CACHE, at_least: int = 1) -> Iterator[slice]:
@@ -45,6 +52,13 @@ def log(x: Array) -> Array:
     """The logarithm, with log 0 = −∞ taken as an answer."""
     with np.errstate(divide="ignore"):
         return np.log(x)
+
+
+def capped_exp(x: Array, cap: float) -> Array:
+    """exp(min(x, cap)). Overwrites x. Looking at the maximum is far quicker than clipping."""
+    if x.max(initial=cap) > cap:
+        np.minimum(x, cap, out=x)
+    return np.exp(x, out=x)
 
 
 def without_rounding_noise(x: Array) -> Array:

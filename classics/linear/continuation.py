@@ -23,6 +23,7 @@ class Continuation:
         self._per_penalty = ratio(1.0, l1)  # 0 for the rows in the working set
         self._reach = float(np.max(np.sqrt(squared_norms(Z)) * self._per_penalty))
         self._widen(np.flatnonzero((l1 == 0) & (l2 == 0)))
+        self.b[: family.outputs] = family.null_scores()
         self.null = self._newton.minimise(self.b, self._l1, self._l2, 1e-11 * family.scale)
         self.is_unbounded = has_no_minimum(self._newton, self.null)
         self.b = self.null.coefficients

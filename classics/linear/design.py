@@ -91,7 +91,7 @@ def _first_duplicates(Z: Array, l1: Array, l2: Array) -> tuple[Array, Array]:
     them together. Only neighbours in that order need comparing in full.
     """
     original, sign = np.arange(len(Z)), np.ones(len(Z))
-    probe = np.sin(np.arange(1, Z.shape[1] + 1) ** 2.0)
+    probe = np.sin(np.arange(1.0, Z.shape[1] + 1))
     product = Z @ probe / np.sqrt(len(probe))
     key = np.abs(product) + np.log(l1 + 1e-200)  # rows with other penalties must stay apart
     order = key.argsort()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks, indicators
+from classics.core.arrays import Array, blocks, capped_exp, indicators
 from classics.core.decision import softmax
 
 
@@ -29,6 +29,10 @@ class Family:
 
     def __init__(self, y: Array, weights: Array) -> None:
         self.y, self.weights = y, weights
+
+    def null_scores(self) -> Array:
+        """(M,): the best scores that are the same for every case. A number comes centred."""
+        return np.zeros(1)
 
     def at(self, scores: Array) -> Fit:
         """The loss and its slope."""
@@ -82,8 +86,11 @@ class Binomial(Family):
         self._against = 1.0 - 2 * y  # turns η into the log odds of the wrong class
         self._signed_weights = self._against * weights
 
+    def null_scores(self) -> Array:
+        return np.diff(np.log(np.bincount(self.y, self.weights)))
+
     def at(self, scores: Array) -> Fit:
-        odds = np.exp(np.minimum(self._against * scores, 700.0))
+        odds = capped_exp(self._against * scores, 700.0)
         wrong = odds / (1 + odds)
         return Fit(float(np.log1p(odds[0]) @ self.weights), wrong * self._signed_weights, wrong[0])
 
@@ -101,15 +108,19 @@ class Multinomial(Family):
     def __init__(self, y: Array, weights: Array) -> None:
         super().__init__(y, weights)
         self.outputs = int(y.max()) + 1
-        self._observed = indicators(y, self.outputs)
+        self._observed = indicators(y, self.outputs) * weights
+
+    def null_scores(self) -> Array:
+        logs = np.log(self._observed.sum(axis=1))
+        return logs - logs.mean()
 
     def at(self, scores: Array) -> Fit:
         behind = scores - scores.max(axis=0)
-        odds = np.exp(behind)
-        total = odds.sum(axis=0)
-        losses = np.log(total) - np.einsum("kn,kn->n", behind, self._observed)
-        p = odds / total
-        return Fit(float(losses @ self.weights), (p - self._observed) * self.weights, p)
+        p = np.exp(behind)
+        total = p.sum(axis=0)
+        p *= 1 / total
+        loss = np.log(total) @ self.weights - np.vdot(behind, self._observed)
+        return Fit(float(loss), p * self.weights - self._observed, p)
 
     def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
         p = fit.probabilities[:, cases]
@@ -118,7 +129,9 @@ class Multinomial(Family):
 
     def change_in_slope(self, change: Array, fit: Fit) -> Array:
         p = fit.probabilities
-        return (change - np.einsum("kn,kn->n", p, change)) * p * self.weights
+        weighted = p * change
+        weighted -= p * weighted.sum(axis=0)
+        return weighted * self.weights
 
     def _part_of_hessian(self, Z: Array, output: Array, fit: Fit, cases: slice) -> Array:
         root_p = np.sqrt(fit.probabilities[:, cases])[output]

@@ -62,7 +62,7 @@ class Newton:
         step, before = np.zeros_like(b), np.inf
         of_loss, is_ridge = step, bool(l2.any() and not l1.any())
         for _ in range(MOST_STEPS):
-            of_loss, earlier = (self.Z @ fit.slope.T).ravel(), of_loss
+            of_loss, earlier = self._by_coefficient(fit.slope), of_loss
             if self._hessian is not None and step.any():
                 learn_curvature(self._hessian, step, of_loss - earlier)
             gradient = of_loss + l2 * b
@@ -96,6 +96,10 @@ class Newton:
         """(M, n)"""
         return b.reshape(len(self.Z), -1).T @ self.Z
 
+    def _by_coefficient(self, by_score: Array) -> Array:
+        """The chain rule: from derivatives by the scores to derivatives by the coefficients."""
+        return (by_score @ self.Z.T).T.ravel()
+
     def _evaluate(self, b: Array, l1: Array, l2: Array) -> tuple[Fit, float]:
         fit = self.family.at(self.scores(b))
         return fit, fit.loss + l1 @ np.abs(b) + (l2 * b) @ b / 2
@@ -128,7 +132,7 @@ class Newton:
         family = self.family
 
         def times_hessian(v: Array) -> Array:
-            return (self.Z @ family.change_in_slope(self.scores(v), fit).T).ravel() + ridge * v
+            return self._by_coefficient(family.change_in_slope(self.scores(v), fit)) + ridge * v
 
         curvature = family.change_in_slope(np.eye(family.outputs)[:, :1], fit)[0].mean()
         diagonal = self._squares[self.feature] * curvature + ridge

@@ -36,19 +36,21 @@ def solve_among_cases(root: Array, ridge: Array, free: Array, vector: Array) -> 
 def conjugate_gradients(
     times_hessian: Callable[[Array], Array], diagonal: Array, vector: Array
 ) -> tuple[Array, bool]:
-    """An x that leaves a thousandth of v, from products with H alone; and whether it got there.
+    """An x that leaves little of v, from products with H alone; and whether it got there.
 
+    Far from the minimum, where v is large, a rough x is as useful as an exact one.
     Each direction is chosen not to undo the earlier ones. `diagonal` is a guess at H's.
     """
     x, rest = np.zeros_like(vector), vector
     direction = rest / diagonal
-    size = first = rest @ direction
+    size = rest @ direction
+    enough = size * min(max(np.abs(vector).max(), 1e-6), 0.03)
     for _ in range(100):
         bent = times_hessian(direction)
         length = size / (direction @ bent)
         x, rest = x + length * direction, rest - length * bent
         before, size = size, rest @ (rest / diagonal)
-        if size <= 1e-6 * first:
+        if size <= enough:
             return x, True
         direction = rest / diagonal + size / before * direction
     return x, False

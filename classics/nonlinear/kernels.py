@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks
+from classics.core.arrays import Array, blocks, capped_exp
 
 KEPT = 2**23  # kernel values held at a time: 67 MB
 
@@ -42,7 +42,7 @@ class Kernel:
     def of(self, products: Array) -> Array:
         """The kernel. Overwrites `products`."""
         if self.name == "rbf":
-            return np.exp(np.minimum(products, 0, out=products), out=products)
+            return capped_exp(products, 1e-13)  # above 0 only by rounding
         if self.name == "polynomial":
             base = products.copy()
             for _ in range(self.degree - 1):
@@ -58,7 +58,7 @@ class Kernel:
 
     def rows(self, X: Array) -> "Array | LazyRows":
         """The matrix; or, if it is large and a single row is cheap, its rows on demand."""
-        at_once = len(X) ** 2 <= KEPT and (len(X) < 500 or X.shape[1] > 30)
+        at_once = len(X) ** 2 <= KEPT and (len(X) < 500 or X.shape[1] > 60)
         return self.matrix(X) if at_once else LazyRows(self, X)
 
 

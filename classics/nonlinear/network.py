@@ -13,12 +13,13 @@ from functools import partial
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, Seed, blocks, ratio
+from classics.core.arrays import Array, Data, Seed, capped_exp, ratio
 from classics.core.checks import as_classes, check_count, check_number, warn
-from classics.core.models import ProbabilisticClassifier
+from classics.core.models import LogOddsClassifier
 from classics.core.splits import generator
 from classics.core.text import matrix_table, sections
-from classics.linear.families import Family, class_family, class_probabilities
+from classics.linear.design import row_space
+from classics.linear.families import Family, class_family, class_scores
 from classics.nonlinear.quasi_newton import minimise
 from classics.preprocessing.scaling import means_and_sds
 
@@ -32,7 +33,7 @@ def layers(weights: Array, inputs: int, size: int) -> tuple[Array, Array]:
 
 def forward(first: Array, second: Array, Z: Array) -> tuple[Array, Array]:
     """The hidden units, (size, n), and the scores. Z is (1 + p, n), with a first row of ones."""
-    hidden = 0.5 + 0.5 * np.tanh(0.5 * first @ Z)  # the logistic function, without overflow
+    hidden = 1 / (1 + capped_exp(-first @ Z, 700.0))
     return hidden, second[:, :1] + second[:, 1:] @ hidden
 
 
@@ -53,7 +54,7 @@ def objective(
     return loss + decay * (weights @ weights), gradient
 
 
-class NeuralNetwork(ProbabilisticClassifier):
+class NeuralNetwork(LogOddsClassifier):
     """`size` hidden units; one output for two classes, and otherwise one for each.
 
     The features are standardised unless `standardize=False`, since decay treats all weights
@@ -82,6 +83,9 @@ class NeuralNetwork(ProbabilisticClassifier):
         self._size, p = size, X.shape[1]
         self._means, self._sds = means_and_sds(X) if self.standardize else (np.zeros(p), np.ones(p))
         Z, family = self._inputs(X), class_family(y, np.ones(len(y)))
+        basis = None
+        if len(Z) > len(y):  # as in ridge regression, n combinations of the inputs stand for all
+            Z, basis = row_space(Z)
 
         start = generator(self.random_state).uniform(
             -0.7, 0.7, size * len(Z) + family.outputs * (1 + size)
@@ -93,6 +97,9 @@ class NeuralNetwork(ProbabilisticClassifier):
             check_count(self.max_iter, "max_iter"),
             1e-4,
         )
+        if basis is not None:
+            first, second = layers(self.weights_, len(Z), size)
+            self.weights_ = np.append(first @ basis, second)
         if self.n_iter_ == self.max_iter:
             warn(
                 f"The network stopped short, after {self.max_iter} steps. Raise decay or max_iter."
@@ -110,12 +117,14 @@ class NeuralNetwork(ProbabilisticClassifier):
         return objective(Z, family, self._size, self.decay, np.asarray(weights, dtype=float))
 
     def _inputs(self, X: Array) -> Array:
-        return np.vstack([np.ones(len(X)), ratio(X - self._means, self._sds).T])
+        Z = np.ones((1 + X.shape[1], len(X)))
+        np.subtract(X.T, self._means[:, None], out=Z[1:])
+        Z[1:] *= ratio(1.0, self._sds)[:, None]
+        return Z
 
-    def _probabilities(self, X: Array) -> Array:
+    def _log_odds(self, X: Array) -> Array:
         weights = layers(self.weights_, 1 + X.shape[1], self._size)
-        scores = [forward(*weights, self._inputs(X[rows]))[1] for rows in blocks(*X.shape)]
-        return class_probabilities(np.hstack(scores).T)
+        return class_scores(forward(*weights, self._inputs(X))[1].T)
 
     def _describe(self) -> str:
         first, second = layers(self.weights_, 1 + self.n_features_in_, self._size)

@@ -7,7 +7,7 @@ import numpy as np
 from classics.core.arrays import Array
 
 Objective = Callable[[Array], tuple[float, Array]]  # its value and its gradient
-MEMORY = 30
+MEMORY = 100  # steps
 
 
 def minimise(
@@ -15,36 +15,51 @@ def minimise(
 ) -> tuple[Array, float, int]:
     """A local minimum from x, its value, and the steps taken: all, if it was not reached."""
     value, gradient = objective(x)
-    steps = changes = np.empty((0, len(x)))
-    stalled = 0
+    memory, stalled = Memory(len(x)), 0
     for taken in range(1, most_steps + 1):
-        step, reached, new_gradient = line_search(
-            objective, x, value, gradient, -newton_direction(gradient, steps, changes)
-        )
+        direction = -memory.solve(gradient)
+        step, reached, new_gradient = line_search(objective, x, value, gradient, direction)
         stalled = stalled + 1 if value - reached <= 1e-8 * value else 0
-        if step @ (change := new_gradient - gradient) > 1e-10 * (change @ change):
-            steps = np.concatenate([steps[1 - MEMORY :], step[None]])
-            changes = np.concatenate([changes[1 - MEMORY :], change[None]])
-        else:
-            steps = changes = steps[:0]
+        change = new_gradient - gradient
+        if step @ change > 1e-10 * (change @ change):
+            memory.add(step, change)
+        else:  # the objective is not convex along this step, so start afresh
+            memory = Memory(len(x))
         x, value, gradient = x + step, reached, new_gradient
         if stalled == 2 or value < low_enough:
             return x, value, taken
     return x, value, most_steps
 
 
-def newton_direction(gradient: Array, steps: Array, changes: Array) -> Array:
-    """H⁻¹ g, for the H that BFGS builds from these steps and the changes in gradient on them.
+class Memory:
+    """The latest steps s and the changes y in the gradient on them, from which BFGS builds H.
 
-    The usual two loops over the memory are products with one small triangular matrix's inverse.
+    The usual two loops over them are products with R⁻¹, where R[i, j] = s_i · y_j if step i is
+    not later than step j, and otherwise 0. R is triangular, so to forget the oldest step is to
+    clear its row and column of R⁻¹, and to add a step is to fill one column.
     """
-    if len(steps) == 0:
-        return gradient / max(np.sqrt(gradient @ gradient), 1.0)
-    products = np.triu(steps @ changes.T)
-    inverse = np.linalg.inv(products)
-    parts = inverse @ (steps @ gradient)
-    guess = (gradient - parts @ changes) * (products[-1, -1] / (changes[-1] @ changes[-1]))
-    return guess + (products.diagonal() * parts - changes @ guess) @ inverse @ steps
+
+    def __init__(self, size: int) -> None:
+        self.steps, self.changes = np.zeros((2, MEMORY, size))
+        self.curvatures, self.inverse = np.zeros(MEMORY), np.zeros((MEMORY, MEMORY))
+        self.count, self.scale = 0, 1.0  # H⁻¹ is scale × I in the directions not yet tried
+
+    def add(self, step: Array, change: Array) -> None:
+        """In the place of the oldest."""
+        i, curvature = self.count % MEMORY, step @ change
+        self.inverse[i] = self.inverse[:, i] = 0.0
+        self.steps[i], self.changes[i], self.curvatures[i] = step, change, curvature
+        self.inverse[:, i] = self.inverse @ (self.steps @ change) / -curvature
+        self.inverse[i, i] = 1 / curvature
+        self.count, self.scale = self.count + 1, curvature / (change @ change)
+
+    def solve(self, gradient: Array) -> Array:
+        """H⁻¹ gradient"""
+        if self.count == 0:
+            return gradient / max(np.sqrt(gradient @ gradient), 1.0)
+        parts = self.inverse @ (self.steps @ gradient)
+        guess = (gradient - parts @ self.changes) * self.scale
+        return guess + (self.curvatures * parts - self.changes @ guess) @ self.inverse @ self.steps
 
 
 def line_search(

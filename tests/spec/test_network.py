@@ -1,5 +1,7 @@
 """The neural network and its optimiser."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,9 +9,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
-from classics.nonlinear.quasi_newton import minimise, newton_direction
+from classics.nonlinear import quasi_newton
+from classics.nonlinear.quasi_newton import minimise
 from tests.definitions.nonlinear import network_objective, network_probabilities
-from tests.strategies import gaussian_samples, generators
+from tests.strategies import gaussian_samples, generators, wide_samples
 
 
 @given(gaussian_samples(features=(1, 3)), st.integers(1, 3))
@@ -26,7 +29,7 @@ def test_back_propagation_gives_the_gradient_of_the_objective(sample, size):
     assert gradient @ direction == pytest.approx((ahead - behind) / 2e-5, abs=1e-5)
 
 
-@given(gaussian_samples(), st.integers(1, 4))
+@given(gaussian_samples() | wide_samples(), st.integers(1, 4))
 def test_the_fit_ends_where_the_gradient_vanishes_and_predicts_by_its_weights(sample, size):
     """A local minimum is all that a quasi-Newton method promises."""
     X, y, new, _ = sample
@@ -40,16 +43,20 @@ def test_the_fit_ends_where_the_gradient_vanishes_and_predicts_by_its_weights(sa
     )
 
 
-@given(generators, st.integers(1, 5))
-def test_the_direction_is_that_of_the_full_bfgs_update(rng, count):
+@given(generators, st.integers(1, 8))
+def test_the_direction_is_that_of_the_bfgs_update_on_the_latest_steps(rng, count):
     """H⁻¹ ← (I − s yᵀ / sᵀy) H⁻¹ (I − y sᵀ / sᵀy) + s sᵀ / sᵀy"""
     steps, gradient = rng.normal(size=(count, 7)), rng.normal(size=7)
     changes = steps * rng.uniform(1, 3, steps.shape)
     inverse = np.eye(7) * (steps[-1] @ changes[-1]) / (changes[-1] @ changes[-1])
-    for s, y in zip(steps, changes, strict=True):
+    for s, y in zip(steps[-3:], changes[-3:], strict=True):
         left = np.eye(7) - np.outer(s, y) / (s @ y)
         inverse = left @ inverse @ left.T + np.outer(s, s) / (s @ y)
-    assert_allclose(newton_direction(gradient, steps, changes), inverse @ gradient, atol=1e-10)
+    with patch.object(quasi_newton, "MEMORY", 3):
+        memory = quasi_newton.Memory(7)
+        for s, y in zip(steps, changes, strict=True):
+            memory.add(s, y)
+    assert_allclose(memory.solve(gradient), inverse @ gradient, atol=1e-10)
 
 
 def test_the_optimiser_follows_a_curved_valley():
