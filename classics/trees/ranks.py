@@ -14,19 +14,22 @@ MOST_LEVELS = 256
 FEW_VALUES = 64
 
 
-def dense_ranks(X: Array, missing: int) -> Array:
-    """(p, n): how many distinct values lie below each value. NaN gets `missing`."""
+def ranked(X: Array, missing: int) -> tuple[Array, Array, Array]:
+    """(p, n) each: the ranks, the cases in order of each feature, and the ranks in that order.
+
+    A value's rank is how many distinct values lie below it. That of NaN is `missing`.
+    """
     n, p = X.shape
-    ranks = np.empty((p, n), dtype=np.int16 if n < 2**15 else np.int32)
+    ranks, orders, ascending = np.zeros((3, p, n), dtype=np.int16 if n < 2**15 else np.int32)
     for some in blocks(p, n):
         columns = np.ascontiguousarray(X[:, some].T)
-        order = columns.argsort(axis=1) + np.arange(0, columns.size, n)[:, None]
-        ordered = columns.take(order)
-        below = np.zeros(order.shape, dtype=int)
-        np.cumsum(ordered[:, 1:] != ordered[:, :-1], axis=1, out=below[:, 1:])
+        orders[some] = order = columns.argsort(axis=1)
+        order += np.arange(0, columns.size, n)[:, None]
+        ordered, below = columns.take(order), ascending[some]
+        below[:, 1:] = (ordered[:, 1:] != ordered[:, :-1]).astype(int).cumsum(axis=1)
         below[np.isnan(ordered)] = missing
         ranks[some].ravel()[order] = below
-    return ranks
+    return ranks, orders, ascending
 
 
 class LearningSet:
@@ -49,10 +52,10 @@ class LearningSet:
 
         self.X = self.coded(np.array(table, order="C"))
         self.missing = max(self.n, self.most_levels)  # the rank of a missing value
-        self.ranks = dense_ranks(self.X, self.missing)
+        self.ranks, self.orders, self.ascending = ranked(self.X, self.missing)
         for j in self.levels:
             self.ranks[j] = np.nan_to_num(self.X[:, j], nan=self.missing)
-        lowest, highest = self.ranks.min(axis=1), self.ranks.max(axis=1)
+        lowest, highest = self.ascending[:, 0], self.ascending[:, -1]
         self.has_missing = bool((highest == self.missing).any())
         self.has_ties = self.has_missing or bool(self.levels or (highest < self.n - 1).any())
         self.varying = (
@@ -62,7 +65,7 @@ class LearningSet:
     @cached_property
     def distinct(self) -> Array:
         """How many values each feature has, and at least 1."""
-        return 1 + self.ranks.max(axis=1, initial=0, where=self.ranks != self.missing)
+        return 1 + (self.ranks * (self.ranks != self.missing)).max(axis=1)
 
     @cached_property
     def examples(self) -> Array:
@@ -70,7 +73,8 @@ class LearningSet:
         examples = np.zeros((self.p, FEW_VALUES + 1), dtype=int)
         for some in blocks(self.p, self.n):
             ranks = self.ranks[some].clip(None, FEW_VALUES)
-            np.put_along_axis(examples[some], ranks, np.arange(self.n)[None], axis=1)
+            cells = ranks + np.arange(len(ranks))[:, None] * examples.shape[1]
+            examples[some].put(cells, np.arange(self.n))
         return examples
 
     def coded(self, X: Array) -> Array:

@@ -5,7 +5,7 @@ a segment of it. Sorting, summing and maximising within segments then take one N
 each, however many nodes there are.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -38,27 +38,42 @@ class Segments:
         values[..., self.starts[1:]] -= sums[..., :-1]
         return values.cumsum(axis=-1, out=values)
 
-    def first_maxima(self, values: Array, tolerance: float) -> tuple[Array, Array]:
-        """(rows, nodes): the maxima, and where each is first reached in `values.ravel()`."""
-        maxima = np.maximum.reduceat(values, self.starts, axis=-1)
-        reached = (values >= self.spread(maxima - tolerance)).ravel().nonzero()[0]
-        starts = self.starts + np.arange(0, values.size, values.shape[1])[:, None]
-        return maxima, reached[reached.searchsorted(starts)]
+    def first_reaching(self, values: Array, levels: Array) -> Array:
+        """(rows, nodes): where in `values.ravel()` each node first reaches its level.
 
-    def sort(self, ranks: Array, highest: int) -> tuple[Array, Array]:
-        """Order the members of each node by each row of `ranks`: (the members, their ranks).
-
-        Sorting integers is much faster than finding the order that sorts them. So node, rank
-        and member become the leading, middle and last digits of one integer.
+        If it never does, the position means nothing.
         """
-        members = np.arange(len(self.node))
-        member_bits, rank_bits = len(members).bit_length(), highest.bit_length()
-        keys = np.left_shift(ranks, member_bits, dtype=np.int64)
-        keys |= (self.node << (rank_bits + member_bits)) | members
-        keys.sort(axis=-1)
-        order = keys & ((1 << member_bits) - 1)
-        keys >>= member_bits
-        return order, keys if self.count == 1 else np.bitwise_and(keys, 2**rank_bits - 1, out=keys)
+        reached = (values >= self.spread(levels)).ravel().nonzero()[0]
+        starts = self.starts + np.arange(0, values.size, values.shape[1])[:, None]
+        return reached.take(reached.searchsorted(starts), mode="clip")
+
+    def maxima(self, values: Array) -> Array:
+        """(..., nodes)"""
+        return np.maximum.reduceat(values, self.starts, axis=-1)
+
+    def sorter(self, highest: int) -> Callable[[Array], tuple[Array, Array]]:
+        """Orders the members of each node by each row of ranks: (the members, their ranks).
+
+        Sorting integers is much faster than finding the order that sorts them, the more so if
+        they are short. So each node gets a range of its own, and within it a member's rank is
+        the leading bits of one integer, and its place in the node the last bits.
+        """
+        bits = np.frexp(self.sizes - 1)[1]
+        ranges = np.int64(1 << highest.bit_length()) << bits
+        kind = np.int32 if ranges.sum() < 2**31 else np.int64
+        first, shift = self.spread(self.starts), self.spread(bits.astype(kind))
+        base = self.spread((ranges.cumsum() - ranges).astype(kind))
+        unranked, place_bits = base + (np.arange(len(first)) - first).astype(kind), (1 << shift) - 1
+
+        def sort(ranks: Array) -> tuple[Array, Array]:
+            keys = np.left_shift(ranks, shift)
+            keys += unranked
+            keys.sort(axis=-1)
+            order = first + (keys & place_bits)
+            keys -= base
+            return order, np.right_shift(keys, shift, out=keys)
+
+        return sort
 
     def in_whole_units(self, weights: Array) -> tuple[Array, Array]:
         """The weights as whole numbers of a unit, at least 1; and each node's unit.

@@ -8,6 +8,7 @@ Read `_cuts_by_sorting` first. A tally is a shortcut to the same cuts, and categ
 levels. Within the search, weights and gains are whole numbers of a small unit (segments.py).
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,7 +24,25 @@ from classics.trees.rules import Rules, midpoints
 from classics.trees.segments import FULL_WEIGHT, Segments, join, take
 
 NEGLIGIBLE = 1e-12 * FULL_WEIGHT  # gains this close are tied, and a gain this small is none
-BLOCK = 2**17  # elements searched at a time
+BLOCK = 2**18  # elements searched at a time
+
+
+class Amounts:
+    """(K, members) whole numbers to add up from the left: weights by class, or counts of rows."""
+
+    def __init__(self, values: Array, nodes: Segments) -> None:
+        self.values, self.nodes = values, nodes
+        self.sums = nodes.sums(values[:, None])
+        self.totals = nodes.spread(self.sums.astype(float))
+
+    def left_and_total(self, order: Array, observed: Array | None) -> tuple[Array, Array]:
+        """(K, f, members): the amounts up to each sorted member, and in its whole node."""
+        ordered, sums, totals = self.values.take(order, axis=1, mode="wrap"), self.sums, self.totals
+        if observed is not None:
+            ordered *= observed
+            sums = self.nodes.sums(ordered)
+            totals = self.nodes.spread(sums.astype(float))
+        return self.nodes.running_sums(ordered, sums).astype(float), totals
 
 
 class Candidates(NamedTuple):
@@ -52,10 +71,13 @@ class Search:
     criterion: Criterion
     min_leaf: int
 
-    def best(self, pick: Callable[[Array], Array]) -> Rules:
-        """(nodes, r) rules. `pick` is given the gains, and returns r rows of them for each node."""
+    def best(self, pick: Callable[[Array], Array], runners_up: bool = False) -> Rules:
+        """(nodes, r) rules. `pick` is given the gains, and returns r rows of them for each node.
+
+        Without `runners_up` it must pick a largest gain, since only those cuts are located.
+        """
         self._units, unit = self.nodes.in_whole_units(self.weight)
-        self._K = max(int(self.label.max()) + 1, 2)
+        self._K, self._runners_up = max(int(self.label.max()) + 1, 2), runners_up
         parts = blocks(len(self.features), self._K * len(self.case), BLOCK)
         found = join([self._candidates(self.features[some]) for some in parts])
 
@@ -71,85 +93,101 @@ class Search:
         return Rules(feature, gain * unit[:, None], threshold, bound, never_reversed, sides)
 
     def _candidates(self, features: Array) -> Candidates:
-        data, nodes = self.data, self.nodes
-        if features.shape[1] == 1:
-            ranks = data.ranks[features[:, 0]].take(self.case, axis=1)  # (f, members)
-        else:
-            ranks = data.ranks.take(nodes.spread(features * data.n) + self.case)
+        data = self.data
         values = int(data.distinct[features].max()) if data.has_ties else data.n
-        if values <= FEW_VALUES and values * nodes.count < len(self.case):
-            gain, below, above = self._cuts_by_tally(ranks, features, values)
+        if values <= FEW_VALUES and values * self.nodes.count < len(self.case):
+            gain, below, above = self._cuts_by_tally(features, values)
         else:
-            gain, below, above = self._cuts_by_sorting(ranks)
+            gain, below, above = self._cuts_by_sorting(features)
 
         sides = np.zeros((*gain.shape, data.most_levels), dtype=np.int8)
-        if (
-            data.levels
-            and (wanted := np.broadcast_to(data.is_categorical[features], gain.shape)).any()
-        ):
+        if data.levels and data.is_categorical[features].any():
+            wanted = np.broadcast_to(data.is_categorical[features], gain.shape)
             rows = wanted.any(axis=1)
-            tables = self._tally(ranks[rows], data.most_levels, with_rows=True)[
-                :, :, wanted[rows]
-            ].mT
+            tally = self._tally(features[rows], data.most_levels, with_rows=True)
+            tables = tally[:, :, wanted[rows]].mT
             gain[wanted], sides[wanted] = best_subsets(
                 tables[:-1], tables[-1], self.criterion, self.min_leaf, NEGLIGIBLE
             )
         return Candidates(gain, below, above, sides)
 
-    def _cuts_by_sorting(self, ranks: Array) -> tuple[Array, Array, Array]:
-        order, ranks = self.nodes.sort(ranks, self.data.missing)
-        gains = self.criterion(*self._left_and_total(self._by_class, order, ranks))  # (f, members)
+    def _cuts_by_sorting(self, features: Array) -> tuple[Array, Array, Array]:
+        order, ranks = self._sorted(features)  # (f, members)
+        observed = ranks != self.data.missing if self.data.has_missing else None
+        gains = self.criterion(*self._by_class.left_and_total(order, observed))
         if self.data.has_ties:  # no cut between equal values
-            gains[:, :-1] *= ranks[:, :-1] != ranks[:, 1:]
+            np.putmask(gains.ravel()[:-1], ranks.ravel()[:-1] == ranks.ravel()[1:], 0.0)
         if self.min_leaf > 1:
-            (left,), (total,) = self._left_and_total(self.copies[None], order, ranks)
+            (left,), (total,) = self._rows.left_and_total(order, observed)
             gains *= np.minimum(left, total - left) >= self.min_leaf
-        gain, cut = self.nodes.first_maxima(gains, NEGLIGIBLE)
-        return gain, self.case[order.take(cut)], self.case[order.take(cut + 1, mode="clip")]
+        gain = self.nodes.maxima(gains)
+        sought = gain if self._runners_up else gain.max(axis=0)
+        cut = self.nodes.first_reaching(gains, sought - NEGLIGIBLE)
+        return (
+            gain,
+            self.case.take(order.take(cut)),
+            self.case.take(order.take(cut + 1, mode="clip")),
+        )
+
+    def _ranks(self, features: Array) -> Array:
+        """(f, members)"""
+        if features.shape[1] == 1:
+            return self.data.ranks[features[:, 0]].take(self.case, axis=1)
+        return self.data.ranks.take(self.nodes.spread(features * self.data.n) + self.case)
+
+    def _sorted(self, features: Array) -> tuple[Array, Array]:
+        """The members of each node in order of each feature, and their ranks."""
+        if self.nodes.count == 1 and len(self.case) == self.data.n:  # every round of boosting
+            return self.data.orders[features[:, 0]], self.data.ascending[features[:, 0]]
+        return self._sorter(self._ranks(features))
 
     @cached_property
-    def _by_class(self) -> Array:
-        return (self.label == np.arange(self._K)[:, None]) * self._units  # (K, members)
+    def _sorter(self) -> Callable[[Array], tuple[Array, Array]]:
+        return self.nodes.sorter(self.data.missing)
 
-    def _left_and_total(self, amounts: Array, order: Array, ranks: Array) -> tuple[Array, Array]:
-        """(K, f, members): the amounts up to each sorted member, and in its whole node."""
-        ordered = amounts.take(order, axis=1)
-        if self.data.has_missing:
-            ordered *= ranks != self.data.missing
-        totals = self.nodes.sums(ordered if self.data.has_missing else amounts[:, None])
-        left = self.nodes.running_sums(ordered, totals)
-        return left.astype(float), self.nodes.spread(totals.astype(float))
+    @cached_property
+    def _by_class(self) -> Amounts:
+        return Amounts((self.label == np.arange(self._K)[:, None]) * self._units, self.nodes)
 
-    def _cuts_by_tally(
-        self, ranks: Array, features: Array, values: int
-    ) -> tuple[Array, Array, Array]:
+    @cached_property
+    def _rows(self) -> Amounts:
+        return Amounts(self.copies[None], self.nodes)
+
+    def _cuts_by_tally(self, features: Array, values: int) -> tuple[Array, Array, Array]:
         """With few distinct values, counting the cases at each does the work of sorting them."""
-        tally, rank = (
-            self._tally(ranks, values, self.min_leaf > 1),
-            np.arange(values)[:, None, None],
-        )
+        tally = self._tally(features, values, with_rows=self.min_leaf > 1)
         left = (np.tri(values) @ tally.reshape(len(tally), values, -1)).reshape(tally.shape)
         gains = self.criterion(left[: self._K], left[: self._K, -1:])  # (values, f, nodes)
         if self.min_leaf > 1:
             gains *= np.minimum(left[-1], left[-1, -1] - left[-1]) >= self.min_leaf
         gain = gains.max(axis=0)
-        below = (gains >= gain - NEGLIGIBLE).argmax(axis=0)
-        above = (tally.any(axis=0) & (rank > below)).argmax(axis=0)
+        below = _first(gains >= gain - NEGLIGIBLE)
+        above = _first((tally.max(axis=0) > 0) & (np.arange(values)[:, None, None] > below))
         return gain, self.data.examples[features, below], self.data.examples[features, above]
 
-    def _tally(self, ranks: Array, values: int, with_rows: bool) -> Array:
+    def _tally(self, features: Array, values: int, with_rows: bool) -> Array:
         """(K, values, f, nodes): the weight of each class at each rank; then perhaps the rows."""
-        pairs = len(ranks) * self.nodes.count
-        cell = np.multiply(ranks.clip(None, values), pairs, dtype=int)  # what is missing goes last
-        cell += np.arange(0, pairs, self.nodes.count)[:, None]
+        ranks, count = self._ranks(features), self.nodes.count
+        if self.data.has_missing or self.data.levels:
+            ranks = ranks.clip(None, values)  # what is missing goes last, and is left out
+        shape = (values + 1, len(ranks), count)
+        cell = np.multiply(ranks, len(ranks) * count, dtype=int)  # a position in that shape
+        cell += np.arange(0, len(ranks) * count, count)[:, None]
 
-        def summed(place: Array, amounts: Array, count: int) -> Array:
+        def summed(label: Array | int, labels: int, amounts: Array) -> Array:
+            cells = cell + (label * math.prod(shape) + self.nodes.node)
             every = np.tile(amounts.astype(float), len(ranks))
-            sums = np.bincount((cell + place).ravel(), every, count * (values + 1) * pairs)
-            return sums.reshape(count, values + 1, len(ranks), -1)[:, :values]
+            sums = np.bincount(cells.ravel(), every, labels * math.prod(shape))
+            return sums.reshape(labels, *shape)[:, :values]
 
-        tally = summed(self.nodes.node + self.label * ((values + 1) * pairs), self._units, self._K)
-        return np.vstack([tally, summed(self.nodes.node, self.copies, 1)]) if with_rows else tally
+        tally = summed(self.label, self._K, self._units)
+        return np.vstack([tally, summed(0, 1, self.copies)]) if with_rows else tally
+
+
+def _first(mask: Array) -> Array:
+    """`mask.argmax(axis=0)`, which is slow along so short an axis; or the last place, if none."""
+    countdown = np.arange(len(mask), dtype=np.uint8)[::-1, None, None]
+    return len(mask) - 1 - (mask * countdown).max(axis=0)
 
 
 def best_row(gains: Array, rng: "np.random.Generator | None" = None) -> Array:

@@ -48,7 +48,7 @@ def with_surrogates(primary: Rules, search: Search, weight: Array) -> tuple[Rule
     others = replace(
         search, label=label, weight=weight, copies=copies, criterion=agreement, min_leaf=2
     )
-    rules = others.best(best_others)
+    rules = others.best(best_others, runners_up=True)
 
     # The search does not say in which direction a split agrees, so try each on the members.
     place, member = np.divmod(np.arange(rules.feature.shape[1] * len(case)), len(case))
