@@ -11,7 +11,7 @@ estimates every covariance from a few cases. DLDA and a ridge penalty estimate l
 so recover most of the loss. LDA is at its worst near p = n − 2. Beyond that its pseudo-inverse
 drops directions, which acts as a crude penalty.
 
-What to change. Raise --n. Make the features correlated, so that DLDA's assumption is false.
+What to change. Raise --n. Set INFORMATIVE to 20, so that no feature is useless.
 """
 
 from typing import Any

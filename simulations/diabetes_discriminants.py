@@ -9,8 +9,8 @@ variables. Each is judged on its learning set and by leave-one-out.
 
 What to notice. The ellipses are contours of the classes' densities, and are the same whatever
 the priors. Since they are not circles, a boundary is not perpendicular to the line between two
-centres. Priors and losses only shift the boundaries. QDA bends them, because the overt class
-is far more spread out.
+centres. Priors only shift the boundaries, though with three classes a loss can also bend them.
+QDA bends them much more, because the overt class is far more spread out.
 
 What to change. Draw other pairs. Ask distance_to_nearest_centre about a corner of the plane.
 """

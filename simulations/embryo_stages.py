@@ -23,6 +23,7 @@ from classics.cli.lessons import Results, run_script
 
 SIZE = (16, 9)
 GENES = ["Fn1", "Timd2", "Gata4", "Sox2"]
+LEAST = {"repeats": 1}
 
 
 def compute(seed: int = 0, folds: int = 5, repeats: int = 2) -> Results:

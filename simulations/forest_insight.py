@@ -20,6 +20,7 @@ from classics import plots
 from classics.cli.lessons import Results, run_script
 
 SIZE = (17, 9)
+LEAST = {"swapped": 0}
 
 
 def compute(seed: int = 0, trees: int = 1000, swapped: int = 4) -> Results:

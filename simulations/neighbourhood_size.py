@@ -17,6 +17,8 @@ from matplotlib.figure import Figure
 from classics import plots
 from classics.cli.lessons import Results, run_script
 
+LEAST = {"neighbours": 1}
+
 
 def compute(
     seed: int = 0, points: int = 1_000_000, neighbours: int = 10, features: int = 200

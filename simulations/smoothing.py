@@ -9,8 +9,8 @@ What to notice. Training error falls all the way, even below the variance of the
 Leave-one-out error turns up again, as the true error does. The degrees of freedom play the
 part that λ plays in a penalised regression, and are chosen in the same way.
 
-What to change. Raise --n, and the best fit grows more flexible. Replace the spline by
-LocalRegression, whose span is its bandwidth.
+What to change. Raise --n, and the best fit grows more flexible. Lower NOISE, or put a
+jump into the true curve.
 """
 
 from typing import Any

@@ -55,9 +55,8 @@ def compute(seed: int = 0, splits: int = 75) -> Results:
     for study, (data, genes) in studies.items():
         models = {(name, k): QUICK[name] for name in QUICK for k in sorted({genes, *GENES})}
         models |= {(name, genes): TREES[name] for name in TREES}
-        pipelines = {
-            f"{name} {k}": c.Pipeline([c.SelectFeatures(k), m]) for (name, k), m in models.items()
-        }
+        select = {k: c.SelectFeatures(k) for k in (genes, *GENES)}  # shared, so fitted once a split
+        pipelines = {f"{name} {k}": c.Pipeline([select[k], m]) for (name, k), m in models.items()}
         result = c.compare(pipelines, data.X, data.y, splits, random_state=seed)
         errors |= {(study, name, k): result[f"{name} {k}"] for name, k in models}
     table: Results = dict(zip(("data", "method", "genes"), zip(*errors, strict=True), strict=True))

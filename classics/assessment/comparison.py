@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from classics.assessment.holdout import HeldOut, Problem, Split, Trial, as_problem, random_splits
-from classics.core.arrays import Array, Data, Seed
-from classics.core.metrics import ConfusionTable, confusion_table
+from classics.assessment.holdout import Cases, HeldOut, Partition, Trial, as_cases, random_splits
+from classics.core.arrays import Array, Data, Seed, without_rounding_noise
+from classics.core.metrics import ConfusionTable, balanced_error, confusion_table
 from classics.core.parallel import Executor, Progress, run_tasks
 from classics.core.text import sections, text_table
 
@@ -27,7 +27,7 @@ class Comparison(Mapping[str, Array]):
     a mean over the splits that happened to work would flatter it.
     """
 
-    problem: Problem
+    data: Cases
     test_sets: Array  # (splits, n) masks
     results: dict[str, list[HeldOut]]
     failures: dict[str, str]
@@ -35,7 +35,7 @@ class Comparison(Mapping[str, Array]):
     @cached_property
     def errors(self) -> dict[str, Array]:
         """Each method's error on each split."""
-        y, losses = self.problem.y, self.problem.losses
+        y, losses = self.data.y, self.data.losses
         return {
             name: np.array(
                 [losses(y[test], run.predictions).mean() for test, run in self._runs(name)]
@@ -46,16 +46,23 @@ class Comparison(Mapping[str, Array]):
     def confusion(self, name: str) -> ConfusionTable:
         """A method's test predictions, counted over all the splits."""
         cases, predictions = self.held_out(name)
-        labelled = self.problem.labelled
+        labelled = self.data.labelled
         return confusion_table(
-            labelled(self.problem.y[cases]), labelled(predictions), self.problem.classes
+            labelled(self.data.y[cases]), labelled(predictions), self.data.classes
         )
 
     def balanced_error(self, name: str) -> float:
         """The mean of a method's error rates in the classes."""
-        counts = self.confusion(name).counts
-        tested = counts.sum(axis=1) > 0
-        return float(1 - np.mean(counts.diagonal()[tested] / counts.sum(axis=1)[tested]))
+        cases, predictions = self.held_out(name)
+        return balanced_error(self.data.y[cases], predictions)
+
+    def ranked(self) -> list[str]:
+        """The methods from the least mean error up. A tie goes to the earliest."""
+        return sorted(self, key=lambda name: float(without_rounding_noise(self[name].mean())))
+
+    def failure(self, name: str) -> str:
+        """A sentence on why a method has no errors."""
+        return f"{name} could not be fitted. {self.failures[name]}"
 
     def held_out(self, name: str) -> tuple[Array, Array]:
         """The row and the predicted class, as a position, of every test case of every split."""
@@ -64,10 +71,10 @@ class Comparison(Mapping[str, Array]):
 
     def summary(self) -> str:
         """The methods from the least mean error up, and those that failed."""
-        is_classification = self.problem.classes is not None
+        is_classification = self.data.classes is not None
         header = ["method", "error", "balanced", "test errors", "quartiles over splits"]
         rows = []
-        for name in sorted(self, key=lambda name: self[name].mean()):
+        for name in self.ranked():
             errors = self[name]
             quartiles = "  ".join(f"{q:.3f}" for q in np.quantile(errors, [0.25, 0.5, 0.75]))
             mistakes = np.mean(errors * self.test_sets.sum(axis=1))
@@ -76,15 +83,14 @@ class Comparison(Mapping[str, Array]):
             )
             rows.append([name, f"{errors.mean():.3f}", *counts, quartiles])
         table = text_table(header if is_classification else [*header[:2], header[-1]], rows)
-        failed = [f"{name} could not be fitted. {why}" for name, why in self.failures.items()]
-        return sections(table if rows else "", "\n".join(failed))
+        return sections(table if rows else "", "\n".join(map(self.failure, self.failures)))
 
     def _runs(self, name: str) -> Iterator[tuple[Array, HeldOut]]:
         return zip(self.test_sets, self.results[name], strict=True)
 
     def __getitem__(self, name: str) -> Array:
         if name in self.failures:
-            raise KeyError(f"{name} could not be fitted. {self.failures[name]}")
+            raise KeyError(self.failure(name))
         return self.errors[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -112,9 +118,9 @@ def compare(
 
     Properties: tests/spec/test_resampling.py.
     """
-    problem = as_problem(list(by_name(estimators).values()), X, y)
-    splits = random_splits(problem, n_splits, test_fraction, groups, random_state)
-    outcomes = run_tasks(partial(_attempt, dict(estimators), problem), splits, executor, progress)
+    data = as_cases(list(by_name(estimators).values()), X, y, groups)
+    splits = random_splits(data, n_splits, test_fraction, random_state)
+    outcomes = run_tasks(partial(_attempt, dict(estimators), data), splits, executor, progress)
 
     results: dict[str, Any] = {name: [each[name] for each in outcomes] for name in estimators}
     failures = {}
@@ -122,7 +128,7 @@ def compare(
         if reasons := [outcome for outcome in results[name] if isinstance(outcome, str)]:
             failures[name] = reasons[0]
             del results[name]
-    return Comparison(problem, np.array([split.test for split in splits]), results, failures)
+    return Comparison(data, np.array([split.test for split in splits]), results, failures)
 
 
 def by_name(estimators: Any) -> Mapping[str, Any]:
@@ -132,7 +138,5 @@ def by_name(estimators: Any) -> Mapping[str, Any]:
     return estimators
 
 
-def _attempt(
-    estimators: dict[str, Any], problem: Problem, split: Split
-) -> dict[str, HeldOut | str]:
-    return Trial(problem, split).attempt(estimators)
+def _attempt(estimators: dict[str, Any], data: Cases, split: Partition) -> dict[str, HeldOut | str]:
+    return Trial(data, split).attempt(estimators)

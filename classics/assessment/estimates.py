@@ -11,15 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from classics.assessment.holdout import HeldOut, Problem, Split, as_problem, hold_out
+from classics.assessment.holdout import Cases, HeldOut, Partition, Trial, as_cases, random_splits
 from classics.core.arrays import Array, Data, Seed
 from classics.core.checks import check_count
 from classics.core.choice import mean_and_se
 from classics.core.decision import bayes_decision
 from classics.core.estimator import clone
 from classics.core.parallel import Executor, run_tasks
-from classics.core.refit import refit
-from classics.core.splits import Folds, assign_folds, generator, random_test_set, seeds
+from classics.core.splits import Folds, assign_folds, generator, seeds
 
 
 @dataclass(frozen=True)
@@ -37,9 +36,9 @@ class CrossValidation:
 
 def resubstitution_error(estimator: Any, X: Data, y: Data, random_state: Seed = None) -> float:
     """The error on the learning set itself. It is too low, most of all for a flexible fit."""
-    problem = as_problem([estimator], X, y)
-    model = refit(estimator, *problem, seeds(generator(random_state), 1)[0])
-    return float(problem.losses(problem.labelled(problem.y), model.predict(problem.X)).mean())
+    data = as_cases([estimator], X, y)
+    model = data.fitted(estimator, seeds(generator(random_state), 1)[0])
+    return float(data.losses(data.labelled(data.y), model.predict(data.X)).mean())
 
 
 def holdout_error(
@@ -51,10 +50,11 @@ def holdout_error(
     random_state: Seed = None,
 ) -> float:
     """The error on one random, stratified test set, after a fit to the other cases."""
-    problem, rng = as_problem([estimator], X, y), generator(random_state)
-    test = random_test_set(problem.strata, test_fraction, rng, groups)
-    result = hold_out(estimator, problem, Split(test, seeds(rng, 1)[0]))
-    return float(problem.losses(problem.y[test], result.predictions).mean())
+    data = as_cases([estimator], X, y, groups)
+    (split,) = random_splits(data, 1, test_fraction, random_state)
+    return float(
+        data.losses(data.y[split.test], Trial(data, split).run(estimator).predictions).mean()
+    )
 
 
 def cross_validate(
@@ -74,17 +74,17 @@ def cross_validate(
 
     Definition: tests/definitions/assessment.py. Properties: tests/spec/test_resampling.py.
     """
-    problem, rng = as_problem([estimator], X, y), generator(random_state)
+    data, rng = as_cases([estimator], X, y, groups), generator(random_state)
     assigned = [
-        assign_folds(folds, problem.strata, rng, groups)
+        assign_folds(folds, data.strata, rng, data.groups)
         for _ in range(check_count(repeats, "repeats"))
     ]
-    runs = [_predict_folds(estimator, problem, fold, rng, executor) for fold in assigned]
+    runs = [_predict_folds(estimator, data, fold, rng, executor) for fold in assigned]
 
     fold_errors, estimates = [], []
     for fold, run in zip(assigned, runs, strict=True):
         sizes = np.bincount(fold)
-        fold_errors.append(np.bincount(fold, problem.losses(problem.y, run.predictions)) / sizes)
+        fold_errors.append(np.bincount(fold, data.losses(data.y, run.predictions)) / sizes)
         estimates.append(mean_and_se(fold_errors[-1], sizes))
     error, se = np.mean(estimates, axis=0).tolist()
 
@@ -94,30 +94,30 @@ def cross_validate(
     return CrossValidation(
         error,
         se,
-        problem.labelled(stacked([run.predictions for run in runs])),
+        data.labelled(stacked([run.predictions for run in runs])),
         stacked([run.probabilities for run in runs]),
         stacked(assigned),
         stacked(fold_errors),
-        problem.classes,
+        data.classes,
     )
 
 
 def _predict_folds(
-    estimator: Any, problem: Problem, fold: Array, rng: "np.random.Generator", executor: Executor
+    estimator: Any, data: Cases, fold: Array, rng: "np.random.Generator", executor: Executor
 ) -> HeldOut:
     n, V = len(fold), fold.max() + 1
-    predictions, done = np.empty_like(problem.y), np.zeros(n, dtype=bool)
-    probabilities = np.empty((n, 0 if problem.classes is None else len(problem.classes)))
+    predictions, done = np.empty_like(data.y), np.zeros(n, dtype=bool)
+    probabilities = np.empty((n, 0 if data.classes is None else len(data.classes)))
 
     # A subclass may fit differently from its parent, so a shortcut is not inherited.
-    if n == V and "_leave_one_out" in vars(type(estimator)) and problem.classes is not None:
-        model = clone(estimator).fit(problem.X, problem.labelled(problem.y))
-        probabilities, done = model._leave_one_out(np.asarray(problem.X), problem.y)
+    if n == V and "_leave_one_out" in vars(type(estimator)) and data.classes is not None:
+        model = clone(estimator).fit(data.X, data.labelled(data.y))
+        probabilities, done = model._leave_one_out(np.asarray(data.X), data.y)
         predictions = bayes_decision(probabilities, getattr(model, "loss_", None))
 
     remaining = np.unique(fold[~done]).tolist()
     tasks = list(zip(remaining, seeds(rng, len(remaining)), strict=True))
-    results = run_tasks(partial(_predict_fold, estimator, problem, fold), tasks, executor)
+    results = run_tasks(partial(_predict_fold, estimator, data, fold), tasks, executor)
     for v, result in zip(remaining, results, strict=True):
         predictions[fold == v] = result.predictions
         if result.probabilities is not None:
@@ -125,6 +125,6 @@ def _predict_folds(
     return HeldOut(predictions, probabilities if hasattr(estimator, "predict_proba") else None)
 
 
-def _predict_fold(estimator: Any, problem: Problem, fold: Array, task: tuple[int, int]) -> HeldOut:
+def _predict_fold(estimator: Any, data: Cases, fold: Array, task: tuple[int, int]) -> HeldOut:
     v, seed = task
-    return hold_out(estimator, problem, Split(fold == v, seed))
+    return Trial(data, Partition(fold == v, seed)).run(estimator)

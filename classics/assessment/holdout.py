@@ -6,22 +6,31 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from classics.core.arrays import Array, Data, Seed
-from classics.core.checks import as_classes, as_numbers, check_count, collected_warnings, warn
+from classics.core.checks import (
+    as_classes,
+    as_numbers,
+    as_vector,
+    check_count,
+    collected_warnings,
+    encode,
+    warn,
+)
 from classics.core.estimator import is_estimator
 from classics.core.features import as_table
 from classics.core.models import is_classifier
-from classics.core.refit import all_probabilities, learning_and_test, predicted_codes, refit
+from classics.core.refit import all_probabilities, predicted_codes, refit
 from classics.core.splits import generator, random_test_set, seeds
 from classics.core.table import Table
 from classics.preprocessing.pipeline import Pipeline
 
 
-class Problem(NamedTuple):
+class Cases(NamedTuple):
     """Checked data. With `classes`, y holds positions in it; in regression it is None."""
 
     X: Table
     y: Array
     classes: Array | None
+    groups: Array | None
 
     @property
     def strata(self) -> Array:
@@ -36,8 +45,25 @@ class Problem(NamedTuple):
         """Responses as the user wrote them."""
         return y if self.classes is None else self.classes[y]
 
+    def fitted(self, estimator: Any, seed: int) -> Any:
+        """A copy of the estimator, fitted to these cases."""
+        return refit(estimator, self.X, self.y, self.classes, seed, self.groups)
 
-class Split(NamedTuple):
+    def divided(self, test: Array, is_pairwise: bool) -> tuple["Cases", Table]:
+        """The cases outside a mask, and the features of those inside it.
+
+        If X holds distances or a kernel, the columns of the test cases are dropped from both.
+        """
+        X = self.X
+        if is_pairwise:
+            if X.shape[0] != X.shape[1]:
+                raise ValueError(f"A precomputed X must be square, but has shape {X.shape}.")
+            X = X[:, ~test]
+        groups = None if self.groups is None else self.groups[~test]
+        return Cases(X[~test], self.y[~test], self.classes, groups), X[test]
+
+
+class Partition(NamedTuple):
     """A mask of the test cases, and the seed for the fit."""
 
     test: Array
@@ -52,7 +78,7 @@ class HeldOut(NamedTuple):
     features: Array | None = None  # the names of those that reached a pipeline's last step
 
 
-def as_problem(estimators: list[Any], X: Data, y: Data) -> Problem:
+def as_cases(estimators: list[Any], X: Data, y: Data, groups: Data = None) -> Cases:
     """The data, as a classification or a regression according to the estimators."""
     for estimator in estimators:
         if not (is_estimator(estimator) and hasattr(estimator, "predict")):
@@ -61,15 +87,22 @@ def as_problem(estimators: list[Any], X: Data, y: Data) -> Problem:
     if len(kinds) > 1:
         raise ValueError("Classifiers and regressors cannot be compared with each other.")
     table = as_table(X)
+    if groups is not None:
+        groups = encode(as_vector(groups, len(table), "groups"))[1]
     if kinds == {False}:
-        return Problem(table, as_numbers(y, len(table)), None)
+        return Cases(table, as_numbers(y, len(table)), None, groups)
     classes, codes = as_classes(y, len(table))
-    return Problem(table, codes, classes)
+    return Cases(table, codes, classes, groups)
 
 
-def hold_out(estimator: Any, problem: Problem, split: Split) -> HeldOut:
+def hold_out(estimator: Any, learning: Cases, test: Table, seed: int) -> HeldOut:
     """The estimator sees the test cases only after it is fitted, and never their responses."""
-    return Trial(problem, split).run(estimator)
+    model, classes = learning.fitted(estimator, seed), learning.classes
+    if classes is None:
+        return HeldOut(model.predict(test), None)
+    has_probabilities = hasattr(estimator, "predict_proba")
+    probabilities = all_probabilities(model, test, classes) if has_probabilities else None
+    return HeldOut(predicted_codes(model, test, classes), probabilities)
 
 
 class Trial:
@@ -78,33 +111,32 @@ class Trial:
     Pipelines that start with the very same step objects share the work of those steps.
     """
 
-    def __init__(self, problem: Problem, split: Split) -> None:
-        self.problem, self.split = problem, split
-        self._prepared: dict[tuple[Any, ...], tuple[Any, Any]] = {}
+    def __init__(self, data: Cases, split: Partition) -> None:
+        self.data, self.split = data, split
+        self._prepared: dict[tuple[int, ...], tuple[Cases, Table]] = {}
 
     def run(self, estimator: Any) -> HeldOut:
         """Fit to the learning set, and predict the test set."""
-        X, y, classes = self.problem
-        y, seed = y[~self.split.test], self.split.seed
-        key: tuple[Any, ...] = (getattr(estimator, "_is_pairwise", False),)
-        if key not in self._prepared:
-            self._prepared[key] = learning_and_test(estimator, X, self.split.test)
         *steps, last = estimator._checked_steps() if type(estimator) is Pipeline else [estimator]
-        learning, test = self._prepared[key]
-        for step in steps if classes is None or np.ptp(y) else []:
-            if (key := (*key, id(step))) not in self._prepared:
-                fitted = refit(step, learning, y, classes, seed)
-                self._prepared[key] = fitted.transform(learning), fitted.transform(test)
-            learning, test = self._prepared[key]
+        learning, test = self._after(steps, getattr(estimator, "_is_pairwise", False))
+        result = hold_out(last, learning, test, self.split.seed)
+        return result._replace(features=getattr(learning.X, "names", None)) if steps else result
 
-        model = refit(last, learning, y, classes, seed)
-        features = getattr(learning, "names", None) if steps else None
-        if classes is None:
-            return HeldOut(model.predict(test), None, features)
-        probabilities = (
-            all_probabilities(model, test, classes) if hasattr(last, "predict_proba") else None
-        )
-        return HeldOut(predicted_codes(model, test, classes), probabilities, features)
+    def _after(self, steps: list[Any], is_pairwise: bool) -> tuple[Cases, Table]:
+        """The learning and test sets after these steps, each fitted to the learning set alone."""
+        key = (is_pairwise, *map(id, steps))
+        if key in self._prepared:
+            return self._prepared[key]
+        if not steps:
+            learning, test = self.data.divided(self.split.test, is_pairwise)
+        else:
+            learning, test = self._after(steps[:-1], is_pairwise)
+            if learning.classes is None or np.ptp(learning.y) > 0:  # one class needs no step
+                step = learning.fitted(steps[-1], self.split.seed)
+                learning = learning._replace(X=step.transform(learning.X))
+                test = step.transform(test)
+        self._prepared[key] = learning, test
+        return learning, test
 
     def attempt(self, estimators: Mapping[str, Any]) -> dict[str, HeldOut | str]:
         """Each estimator's predictions, or the reason that it gave for refusing."""
@@ -121,11 +153,11 @@ class Trial:
 
 
 def random_splits(
-    problem: Problem, count: int, test_fraction: float, groups: Data, random_state: Seed
-) -> list[Split]:
+    data: Cases, count: int, test_fraction: float, random_state: Seed
+) -> list[Partition]:
     """Stratified splits. With the same seed, a longer list starts with a shorter one."""
     rng = generator(random_state)
     return [
-        Split(random_test_set(problem.strata, test_fraction, rng, groups), seeds(rng, 1)[0])
+        Partition(random_test_set(data.strata, test_fraction, rng, data.groups), seeds(rng, 1)[0])
         for _ in range(check_count(count, "n_splits"))
     ]

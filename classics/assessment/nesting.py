@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 
 from classics.assessment.comparison import Comparison, by_name
-from classics.assessment.holdout import HeldOut, Problem, Split, Trial, as_problem, random_splits
-from classics.core.arrays import Array, Data, Seed
+from classics.assessment.holdout import Cases, HeldOut, Partition, Trial, as_cases, random_splits
+from classics.core.arrays import TIE, Array, Data, Seed
 from classics.core.checks import as_vector, check_count, collected_warnings, encode
 from classics.core.estimator import is_estimator
 from classics.core.parallel import Executor, Progress, run_tasks
@@ -58,45 +58,41 @@ def nested_choice(
 
     A tie goes to the earliest method, and one that cannot be fitted is passed over.
     """
-    problem = as_problem(list(by_name(estimators).values()), X, y)
-    groups = None if groups is None else as_vector(groups, len(problem.y), "groups")
-    splits = random_splits(problem, n_splits, 1 / 3, groups, random_state)
-    work = partial(
-        _choose_and_test, dict(estimators), problem, check_count(folds, "folds", 2), groups
-    )
+    data = as_cases(list(by_name(estimators).values()), X, y, groups)
+    splits = random_splits(data, n_splits, 1 / 3, random_state)
+    work = partial(_choose_and_test, dict(estimators), data, check_count(folds, "folds", 2))
     chosen, results = zip(*run_tasks(work, splits, executor, progress), strict=True)
-    comparison = Comparison(problem, np.array([s.test for s in splits]), {BEST: list(results)}, {})
+    comparison = Comparison(data, np.array([s.test for s in splits]), {BEST: list(results)}, {})
     return NestedChoice(float(comparison[BEST].mean()), list(chosen), comparison)
 
 
 def _choose_and_test(
-    estimators: dict[str, Any], problem: Problem, folds: int, groups: Array | None, split: Split
+    estimators: dict[str, Any], data: Cases, folds: int, split: Partition
 ) -> tuple[str, HeldOut]:
-    learn, losses = ~split.test, dict.fromkeys(estimators, 0.0)
     is_pairwise = any(getattr(each, "_is_pairwise", False) for each in estimators.values())
-    inner = Problem(
-        problem.X[learn][:, learn] if is_pairwise else problem.X[learn],
-        problem.y[learn],
-        problem.classes,
-    )
-    if len(estimators) > 1:
-        fold = assign_folds(
-            folds, inner.strata, split.seed, None if groups is None else groups[learn]
-        )
-        for test in fold == np.arange(fold.max() + 1)[:, None]:
-            with collected_warnings():  # these fits only rank the methods
-                outcomes = Trial(inner, Split(test, split.seed)).attempt(estimators)
-            for name, run in outcomes.items():
-                losses[name] += (
-                    np.inf
-                    if isinstance(run, str)
-                    else inner.losses(inner.y[test], run.predictions).sum()
-                )
-    trial = Trial(problem, split)
-    for name in sorted(losses, key=losses.__getitem__):
+    learning, _ = data.divided(split.test, is_pairwise)
+    trial = Trial(data, split)
+    for name in _best_first(estimators, learning, folds, split.seed):
         if not isinstance(outcome := trial.attempt({name: estimators[name]})[name], str):
             return name, outcome
     raise ValueError(f"No method could be fitted. {outcome}")
+
+
+def _best_first(estimators: dict[str, Any], data: Cases, folds: int, seed: int) -> list[str]:
+    """By cross-validation. A learning set of a single group has to be divided case by case."""
+    if len(estimators) == 1:
+        return list(estimators)
+    groups = data.groups if data.groups is not None and np.ptp(data.groups) > 0 else None
+    fold, losses = assign_folds(folds, data.strata, seed, groups), dict.fromkeys(estimators, 0.0)
+    for test in fold == np.arange(fold.max() + 1)[:, None]:
+        with collected_warnings():  # these fits only rank the methods
+            outcomes = Trial(data, Partition(test, seed)).attempt(estimators)
+        for name, run in outcomes.items():
+            if isinstance(run, str):
+                losses[name] = np.inf
+            else:
+                losses[name] += data.losses(data.y[test], run.predictions).sum()
+    return sorted(losses, key=losses.__getitem__)
 
 
 def permutation_test(
@@ -120,7 +116,7 @@ def permutation_test(
     tasks = seeds(generator(random_state), check_count(n_permutations, "n_permutations"))
     work = partial(_error_when_shuffled, run, as_vector(y), groups)
     errors = np.array(run_tasks(work, tasks, executor, progress))
-    as_good = np.count_nonzero(errors <= error * (1 + 1e-9))
+    as_good = np.count_nonzero(errors <= error * (1 + TIE))
     return PermutationTest(error, float((1 + as_good) / (1 + len(errors))), errors)
 
 
@@ -141,6 +137,7 @@ def shuffled(y: Array, groups: Data, rng: "np.random.Generator") -> Array:
     if (of_unit[unit] == y).all():
         return rng.permutation(of_unit)[unit]
     size, result = np.bincount(unit)[unit], y.copy()
+    # List the cases by size of group, twice: with the groups and their cases shuffled, and not.
     donors = np.lexsort((rng.random(len(y)), rng.random(len(of_unit))[unit], size))
     result[np.lexsort((unit, size))] = y[donors]
     return result

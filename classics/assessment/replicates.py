@@ -11,7 +11,7 @@ def with_duplicates(X: Data, groups: Data = None) -> Array:
     """Groups for resampling: any that are given, joined wherever they hold identical rows.
 
     With a few features of few values, equal rows are different cases that could not help
-    being equal. So rows are not joined if half of all possible rows occur, five times over.
+    being equal. Then no rows are joined.
     """
     values = np.asarray(as_table(X))
     first: dict[int, int] = {}
@@ -21,7 +21,7 @@ def with_duplicates(X: Data, groups: Data = None) -> Array:
         earlier = first.setdefault(hash(plain.tobytes()), i)
         if earlier < i and np.array_equal(values[earlier], row, equal_nan=True):
             twin[i] = earlier
-    if 5 * len(first) <= len(values) and _possible_rows(values, 2 * len(first)) <= 2 * len(first):
+    if _must_coincide(values, len(first)):
         twin = np.arange(len(values))
     if groups is None:
         return encode(twin)[1]
@@ -37,9 +37,12 @@ def with_duplicates(X: Data, groups: Data = None) -> Array:
             return encode(joined)[1]
 
 
-def _possible_rows(X: Array, enough: int) -> int:
-    count = 1
+def _must_coincide(X: Array, distinct_rows: int) -> bool:
+    """Whether the rows fill half of the grid that their values span, and that grid is coarse."""
+    possible_rows, most_values = 1, 0
     for column in X.T:
-        if (count := count * len(np.unique(column))) > enough:
-            break
-    return count
+        values = len(np.unique(column))
+        possible_rows, most_values = possible_rows * values, max(most_values, values)
+        if possible_rows > 2 * distinct_rows:
+            return False
+    return most_values <= 10 or 5 * distinct_rows <= len(X)

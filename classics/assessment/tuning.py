@@ -15,15 +15,15 @@ from typing import Any, Self
 
 import numpy as np
 
+from classics.assessment.curves import auc
 from classics.assessment.estimates import cross_validate
-from classics.assessment.holdout import Problem, as_problem
+from classics.assessment.holdout import Cases, as_cases
 from classics.core import metrics
 from classics.core.arrays import Array, Data, Seed
 from classics.core.checks import check_choice, check_count
 from classics.core.choice import RULES, choose, mean_and_se
 from classics.core.estimator import clone
 from classics.core.parallel import Executor, run_tasks
-from classics.core.refit import refit
 from classics.core.splits import Folds, assign_folds, generator, seeds
 from classics.core.text import sections, text_table
 from classics.core.wrapper import Wrapper
@@ -38,6 +38,7 @@ METRICS: dict[str, Any] = {
     "mse": metrics.mean_squared_error,
 }
 MERITS = (
+    auc,
     metrics.accuracy,
     metrics.kappa,
     metrics.r_squared,
@@ -81,6 +82,8 @@ class Tuned(Wrapper):
     After `fit`: `results_`, `best_params_` and `model_`, which is refitted to all the cases.
     """
 
+    _takes_groups = True
+
     def __init__(
         self,
         estimator: Any,
@@ -109,16 +112,17 @@ class Tuned(Wrapper):
 
     def _learn(self, X: Array, y: Data, groups: Data) -> None:
         rule, settings = check_choice(self.rule, "rule", RULES), _settings(self.grid)
-        problem, rng = as_problem([self.estimator], self._named(X), y), generator(self.random_state)
+        data, rng = (
+            as_cases([self.estimator], self._named(X), y, groups),
+            generator(self.random_state),
+        )
         candidates = [clone(self.estimator).set_params(**clone(each)) for each in settings]
-        name, measures = self._measures(problem)
+        name, measures = self._measures(data)
         repeats = [
-            (assign_folds(self.folds, problem.strata, rng, groups), seed)
+            (assign_folds(self.folds, data.strata, rng, data.groups), seed)
             for seed in seeds(rng, check_count(self.repeats, "repeats"))
         ]
-        outcomes = run_tasks(
-            partial(_assess, problem, measures, repeats), candidates, self.executor
-        )
+        outcomes = run_tasks(partial(_assess, data, measures, repeats), candidates, self.executor)
 
         failures = [
             (s, why) for s, why in zip(settings, outcomes, strict=True) if isinstance(why, str)
@@ -130,24 +134,25 @@ class Tuned(Wrapper):
         mean, se = (dict(zip(measures, part, strict=True)) for part in table)
         self.results_ = Tuning([settings[i] for i in fitted], mean, se, name, failures)
 
-        sign = -1 if (self.maximise and callable(self.metric)) or measures[name] in MERITS else 1
+        is_merit = getattr(measures[name], "func", measures[name]) in MERITS  # also as a partial
+        sign = -1 if is_merit or (self.maximise and callable(self.metric)) else 1
         losses = np.where(np.isfinite(mean[name]), sign * mean[name], np.inf)
         if np.isinf(losses).all():
             raise ValueError(f"No setting has a finite {name}. Use another metric.")
         best = fitted[choose(losses, se[name], rule)]
         self.best_params_ = settings[best]
-        self.model_ = refit(candidates[best], *problem, seeds(rng, 1)[0])
+        self.model_ = data.fitted(candidates[best], seeds(rng, 1)[0])
 
-    def _measures(self, problem: Problem) -> tuple[str, dict[str, Metric]]:
-        usual = ["mse"] if problem.classes is None else ["accuracy", "kappa"]
+    def _measures(self, data: Cases) -> tuple[str, dict[str, Metric]]:
+        usual = ["mse"] if data.classes is None else ["accuracy", "kappa"]
         measures, metric = {name: METRICS[name] for name in usual}, self.metric or usual[0]
         if callable(metric):
-            name = getattr(metric, "__name__", "metric")
+            name = getattr(getattr(metric, "func", metric), "__name__", "metric")
             return name, measures | {name: metric}
         check_choice(
             metric,
             "metric",
-            usual if problem.classes is None else [each for each in METRICS if each != "mse"],
+            usual if data.classes is None else [each for each in METRICS if each != "mse"],
         )
         return metric, measures | {metric: METRICS[metric]}
 
@@ -182,21 +187,27 @@ def _settings(grid: Any) -> list[dict[str, Any]]:
 
 
 def _assess(
-    problem: Problem, measures: dict[str, Any], repeats: list[tuple[Array, int]], candidate: Any
+    data: Cases, measures: dict[str, Any], repeats: list[tuple[Array, int]], candidate: Any
 ) -> Array | str:
     """(2, metrics): means and standard errors; or the reason that the candidate gave up."""
-    truth, found = problem.labelled(problem.y), []
+    truth, found = data.labelled(data.y), []
     for fold, seed in repeats:
         try:
-            run = cross_validate(candidate, problem.X, truth, fold, random_state=seed)
+            run = cross_validate(candidate, data.X, truth, fold, 1, data.groups, seed)
         except ValueError as error:
             return str(error)
         tests = [fold == v for v in range(fold.max() + 1)]
-        by_fold = np.array([[_score(m, truth, run, t) for m in measures.values()] for t in tests])
-        is_finite = np.isfinite(by_fold).all(axis=0)  # the log loss of a certain mistake is not
-        mean, se = mean_and_se(np.where(is_finite, by_fold, 0), np.ones(len(tests)))
-        if len(tests) == len(fold):  # kappa means nothing on one case, so pool them
+        # Kappa and the like mean nothing on a fold that lacks a class. Then pool the folds, and
+        # take the standard error from leaving out each in turn (the jackknife).
+        needed = 2 if data.classes is None else len(data.classes)
+        is_pooled = any(len(np.unique(data.y[test])) < needed for test in tests)
+        parts = [~test for test in tests] if is_pooled else tests
+        scores = np.array([[_score(m, truth, run, p) for m in measures.values()] for p in parts])
+        is_finite = np.isfinite(scores).all(axis=0)  # the log loss of a certain mistake is not
+        mean, se = mean_and_se(np.where(is_finite, scores, 0), np.ones(len(tests)))
+        if is_pooled:
             mean = np.array([_score(m, truth, run, slice(None)) for m in measures.values()])
+            se *= len(tests) - 1
         found.append([np.where(is_finite, mean, np.inf), se])
     return np.mean(found, axis=0)
 

@@ -62,10 +62,10 @@ def _cell(value: Any) -> str:
     return f"'{text}" if looks_like_formula and not is_inert else text
 
 
-def png(figure: Any, dpi: int = 110) -> bytes:
+def png(figure: Any) -> bytes:
     """A figure as an image."""
     image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=dpi)
+    figure.savefig(image, format="png", dpi=110)
     return image.getvalue()
 
 

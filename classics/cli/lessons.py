@@ -1,6 +1,7 @@
 """Running a lesson: a script with a docstring and the functions compute, draw and finding.
 
-The arguments of `compute` become its options. It returns a dictionary of results, in which
+The arguments of `compute` become its options. A count must be 2 or more, unless the script's
+dictionary LEAST says otherwise. `compute` returns a dictionary of results, in which
 "table" maps the names of the CSV file's columns to their values.
 """
 
@@ -48,11 +49,13 @@ class Lesson:
         parser.add_argument("--out", type=Path, default="classics-results", metavar="DIR")
         parser.add_argument("--show", action="store_true", help="open the figure in a window")
         for name, argument in inspect.signature(self.script["compute"]).parameters.items():
-            least, default = 0 if name == "seed" else min(argument.default, 2), argument.default
+            default = argument.default
+            kind: Any = type(default)
+            if kind is int:
+                least = {"seed": 0} | self.script.get("LEAST", {})
+                kind = at_least(least.get(name, min(default, 2)))
             flag = f"--{name.replace('_', '-')}"
-            parser.add_argument(
-                flag, type=at_least(least), default=default, metavar="N", help=f"({default})"
-            )
+            parser.add_argument(flag, type=kind, default=default, metavar="N", help=f"({default})")
         return parser.parse_args(arguments)
 
     def compute(self, **sizes: int) -> Results:

@@ -34,9 +34,11 @@ class Recipes:
     def knn(self) -> c.Pipeline:
         """Correlation between expression profiles, which needs three genes to mean anything."""
         candidates = list(range(1, 22, 2))
-        if self.data.is_expression and self.features > 2:
-            return self.prepared(c.KNN(candidates, metric="correlation"))
-        return self.prepared(c.Standardize(), c.KNN(candidates))
+        by_profile = self.data.is_expression and self.features > 2
+        model: Any = c.KNN(candidates, "correlation" if by_profile else "euclidean")
+        if self.data.groups is not None:  # leave-one-out would find each sample's replicate
+            model = c.Tuned(model, {"k": candidates}, folds=3)
+        return self.prepared(model) if by_profile else self.prepared(c.Standardize(), model)
 
 
 METHODS: dict[str, Callable[[Recipes], Any]] = {

@@ -2,7 +2,7 @@
 
 import argparse
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -62,12 +62,12 @@ def add_shared(parser: argparse.ArgumentParser, splits: int) -> None:
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
 
 
-def load(name: str, options: argparse.Namespace) -> c.Dataset:
-    """A dataset by name, or a file. It has at least two classes."""
+def load(name: str, options: argparse.Namespace, for_others: Collection[str] = ()) -> c.Dataset:
+    """A dataset by name, or a file, with two classes or more. `for_others` may be left unused."""
     given = {key: value for key in TABLE_OPTIONS if (value := getattr(options, key))}
     if name in datasets.DATASETS and not (given and Path(name).is_file()):
-        if given:
-            raise ValueError(f"--{next(iter(given))} is for a file, and {name} is a named dataset.")
+        if unused := [key for key in given if key not in for_others]:
+            raise ValueError(f"--{unused[0]} is for a file, and {name} is a named dataset.")
         return datasets.load(name)
     if not Path(name).is_file():
         raise ValueError(

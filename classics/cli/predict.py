@@ -44,12 +44,12 @@ def run(options: argparse.Namespace) -> None:
     if out is not None:
         out = out if out.is_file() or (out.suffix and not out.is_dir()) else out / "predictions.csv"
         check_not_inputs([out], inputs)
-    data = load(options.train, options)
     reading = {
         "transpose": options.transpose,
         "decimal": options.decimal,
         "encoding": options.encoding or "utf-8",
     }
+    data = load(options.train, options, for_others=reading)
     new = c.read_table(
         options.new, like=data, drop=[*(options.drop or ()), options.label], **reading
     )
@@ -62,7 +62,7 @@ def run(options: argparse.Namespace) -> None:
     )
     classes, y = encode(data.y)
     with collected_warnings() as messages:
-        model = refit(estimator, data.X, y, classes, options.seed)
+        model = refit(estimator, data.X, y, classes, options.seed, groups)
     _say(f"{name} is fitted to all {len(y)} samples.", *dict.fromkeys(messages))
     header, columns = ["sample", "predicted"], [new.sample_names, model.predict(new.X)]
     if hasattr(model, "predict_proba"):

@@ -25,7 +25,7 @@ def report_files(study: Study, design: str, command: str) -> dict[str, bytes | s
     boxes = _figure(lambda ax: c.plots.plot_errors(result, ax), (7, 1.2 + 0.38 * len(result)))
     header, rows = tables["samples"]
     doubtful = [row for row in rows if row[3] > 0.5]
-    failures = [f"{name} could not be fitted. {why}" for name, why in result.failures.items()]
+    failures = [result.failure(name) for name in result.failures]
     nesting = study.nested and (
         f"On {len(study.nested.chosen)} of the splits, a method was also chosen by 3-fold "
         "cross-validation inside the learning set. That gives the first figure above. Chosen: "
@@ -71,7 +71,7 @@ def report_files(study: Study, design: str, command: str) -> dict[str, bytes | s
 
 
 def _roc(study: Study) -> list[str]:
-    result, (_, y, classes) = study.result, study.result.problem
+    result, y, classes = study.result, study.result.data.y, study.result.data.classes
     names = [name for name in ranked(result) if result.results[name][0].probabilities is not None][
         :3
     ]

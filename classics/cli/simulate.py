@@ -37,6 +37,8 @@ def run(options: argparse.Namespace) -> None:
     ]
     named = [i for i, word in enumerate(words) if not word.startswith("-") and not is_value[i]]
     if not named:
+        if strange := {word for word in words if word.startswith("-")} - {"-h", "--help"}:
+            raise ValueError(f"{min(strange)} needs a simulation. 'classics simulate' lists them.")
         return _list()
     name = words.pop(named[0]).replace("-", "_")
     if name == "all":

@@ -18,15 +18,10 @@ Rows = tuple[list[Any], list[list[Any]]]  # a header, and the rows under it
 
 def ranked(result: Comparison) -> list[str]:
     """The methods that could be fitted, best first, without the baseline."""
-    names = sorted(
-        (name for name in result if name != BASELINE),
-        key=lambda name: result[name].mean().round(12),
-    )
+    names = [name for name in result.ranked() if name != BASELINE]
     if not names:
-        raise ValueError(
-            " ".join(f"{name} could not be fitted. {why}" for name, why in result.failures.items())
-            or "Name a method beside the baseline."
-        )
+        reasons = " ".join(map(result.failure, result.failures))
+        raise ValueError(reasons or "Name a method beside the baseline.")
     return names
 
 
@@ -81,7 +76,7 @@ class Study:
                 f"Of {count} shuffles of the labels, {round(self.test.p_value * (count + 1)) - 1} "
                 f"did as well as the real ones (p = {self.test.p_value:.3g})."
             )
-        sizes = np.bincount(self.result.problem.y)
+        sizes = np.bincount(self.result.data.y)
         luck = np.sqrt(chance * (1 - chance) * np.sum(1 / sizes)) / len(sizes)
         if balanced > chance - 2.5 * luck:
             return (
@@ -154,7 +149,7 @@ class Study:
 
     def samples(self) -> Rows:
         """Each sample's record as a test case, the most often misclassified first."""
-        _, y, classes = self.result.problem
+        y, classes = self.result.data.y, self.result.data.classes
         calls = {name: self._calls(name) for name in ranked(self.result)}
         own, pooled = calls[self.best], np.sum(list(calls.values()), axis=0)
         wrong = [
@@ -180,7 +175,7 @@ class Study:
         return ", ".join(f"{name} {count}" for name, count in counts.most_common())
 
     def _calls(self, name: str) -> Array:
-        counts = np.zeros((len(self.data.y), self.result.problem.y.max() + 1), dtype=int)
+        counts = np.zeros((len(self.data.y), self.result.data.y.max() + 1), dtype=int)
         np.add.at(counts, self.result.held_out(name), 1)
         return counts
 

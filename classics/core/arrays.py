@@ -73,3 +73,8 @@ def largest(scores: Array, k: int) -> Array:
     k = min(k, len(scores))
     contenders = np.flatnonzero(scores >= np.partition(scores, -k)[-k])
     return contenders[np.argsort(-scores[contenders], kind="stable")[:k]]
+
+
+def nonzero_by_size(sizes: Array) -> Array:
+    """Positions of the sizes that are not 0, the largest first."""
+    return largest(sizes.astype(float), len(sizes))[: np.count_nonzero(sizes)]

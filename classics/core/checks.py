@@ -110,6 +110,15 @@ def find_class(label: Any, classes: Array, name: str = "class") -> int:
     return known.index(label)
 
 
+def encode_as(labels: Array, classes: Data) -> tuple[Array, Array]:
+    """As `encode`, but among the `classes` and in their order, if they are given."""
+    seen, codes = encode(labels)
+    if classes is None:
+        return seen, codes
+    classes = as_vector(classes, name="classes")
+    return classes, np.array([find_class(label, classes, "A label") for label in seen])[codes]
+
+
 def as_numbers(values: Data, n: int | None = None, name: str = "y") -> Array:
     """One finite number a case."""
     vector = as_vector(values, n, name)

@@ -6,7 +6,6 @@ for every x, and so minimises its average, the risk. If every mistake costs 1, t
 the most probable class. Ties go to the first class.
 """
 
-from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -107,7 +106,7 @@ def class_priors(priors: Priors, classes: Array, counts: Array) -> Array:
 
 def is_by_class(priors: Priors) -> bool:
     """Whether the priors are keyed by class: a mapping, or a pandas Series."""
-    return isinstance(priors, Mapping) or hasattr(priors, "items")
+    return hasattr(priors, "items")
 
 
 def _numbers(given: Any, name: str) -> Array:

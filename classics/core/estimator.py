@@ -76,7 +76,7 @@ class Estimator:
     def _new_table(self, X: Data) -> Table:
         """New cases, checked and in the layout of the learning set."""
         self._require_fit()
-        table = as_table(X)
+        table = as_table(X, self._names, self.levels_)
         layout = (self._names, self.levels_, self.n_features_in_, type(self).__name__)
         if table.names is None and not table.levels:  # nothing to reorder or recode
             return align(self._checked(table), *layout)

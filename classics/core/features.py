@@ -1,6 +1,6 @@
 """Turn whatever users pass as X into a checked Table, at fitting and at prediction."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,13 @@ from classics.core.text import listing
 LARGEST = 1e150  # beyond this, sums of squares overflow
 
 
-def as_table(X: Data) -> Table:
-    """X as floats, with its names if it has any, and its columns of words as codes."""
+def as_table(
+    X: Data, names_at_fit: Array | None = None, categorical: Collection[int] = ()
+) -> Table:
+    """X as floats, with its names if it has any, and its columns of words as codes.
+
+    In a column that was `categorical` at fitting, text is a word even if it reads as a number.
+    """
     if hasattr(X, "tocsr"):
         raise TypeError("X is a sparse matrix; pass X.toarray().")
     is_frame = hasattr(X, "columns") and hasattr(X, "dtypes")
@@ -30,8 +35,13 @@ def as_table(X: Data) -> Table:
         return Table(cells, names, None, row_names)
 
     table = Table(np.empty(cells.shape), names, None, row_names)
+    if names is not None and names_at_fit is not None:
+        wanted = set(names_at_fit[list(categorical)])
+        categorical = {j for j, name in enumerate(names) if name in wanted}
     for j, name in enumerate(table.labels):
-        table[:, j], words = _read_column(cells[:, j].tolist(), name, j in declared)
+        column = cells[:, j].tolist()
+        is_words = j in categorical and any(isinstance(cell, str) for cell in column)
+        table[:, j], words = _read_column(column, name, j in declared or is_words)
         if words:
             table.levels[j] = words
     return table

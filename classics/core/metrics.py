@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from classics.core.arrays import Array, Data, log
-from classics.core.checks import as_numbers, as_vector, check_number, encode, find_class
+from classics.core.checks import as_numbers, as_vector, check_number, encode, encode_as, find_class
 from classics.core.decision import Loss, loss_matrix
 from classics.core.text import listing, text_table
 
@@ -34,7 +34,7 @@ class PredictiveValues(NamedTuple):
 def confusion_table(truth: Data, prediction: Data, classes: Data = None) -> ConfusionTable:
     """True classes in rows and predicted ones in columns, sorted unless `classes` is given."""
     truth, prediction = _paired(truth, prediction)
-    classes, codes = _coded(np.concatenate([truth, prediction]), classes)
+    classes, codes = encode_as(np.concatenate([truth, prediction]), classes)
     K, n = len(classes), len(truth)
     counts = np.bincount(codes[:n] * K + codes[n:], minlength=K * K)
     return ConfusionTable(counts.reshape(K, K), classes)
@@ -114,7 +114,7 @@ def log_loss(truth: Data, probabilities: Data, classes: Data = None) -> float:
 
     `probabilities` has a column for each class, or is the second class's of two.
     """
-    classes, y = _coded(as_vector(truth, name="truth"), classes)
+    classes, y = encode_as(as_vector(truth, name="truth"), classes)
     P = np.asarray(probabilities, dtype=float)
     if P.ndim == 1:
         P = np.column_stack([1 - P, P])
@@ -129,7 +129,7 @@ def log_loss(truth: Data, probabilities: Data, classes: Data = None) -> float:
 
 
 def rank_statistic(is_positive: Array, scores: Array, weights: Array) -> float:
-    """The chance that a positive case outscores a negative one, a tie counting a half."""
+    """`auc` with case weights: the chance that a positive case outscores a negative one."""
     distinct, place = np.unique(scores, return_inverse=True)
     ill, well = (np.bincount(place, weights * (is_positive == b), len(distinct)) for b in (1, 0))
     return float(ill @ (well.cumsum() - well / 2) / (ill.sum() * well.sum()))
@@ -143,7 +143,8 @@ def mean_squared_error(truth: Data, prediction: Data) -> float:
 
 def r_squared(truth: Data, prediction: Data) -> float:
     """1 − MSE / variance of the truth. For a constant truth: 1 if it is met, else 0."""
-    error, variance = mean_squared_error(truth, prediction), as_numbers(truth).var()
+    error, truth = mean_squared_error(truth, prediction), as_numbers(truth)
+    variance = (truth - truth[0]).var()  # exactly 0 if it is constant
     return float(1 - error / variance) if variance > 0 else float(error == 0)
 
 
@@ -165,14 +166,6 @@ def _paired(truth: Data, prediction: Data) -> tuple[Array, Array]:
             f"against {listing(prediction[:1])}."
         )
     return truth, prediction
-
-
-def _coded(labels: Array, classes: Data) -> tuple[Array, Array]:
-    seen, codes = encode(labels)
-    if classes is None:
-        return seen, codes
-    classes = as_vector(classes, name="classes")
-    return classes, np.array([find_class(label, classes, "A label") for label in seen])[codes]
 
 
 def _positives(truth: Data, prediction: Data, positive: Any) -> tuple[Array, Array]:

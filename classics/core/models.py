@@ -12,6 +12,7 @@ from classics.core.arrays import Array, Data, blocks
 from classics.core.checks import as_classes, as_numbers
 from classics.core.decision import bayes_decision, softmax, softmax_decision
 from classics.core.estimator import Estimator
+from classics.core.features import as_table
 from classics.core.metrics import error_rate, r_squared
 from classics.core.table import Table
 from classics.core.text import named_numbers
@@ -128,10 +129,10 @@ class Transformer(Estimator):
 
     def transform(self, X: Data) -> Array:
         """The transformed cases, with their names if they had any."""
-        table = self._transform(self._new_table(X))
+        table = as_table(self._transform(self._new_table(X)))
         return table if table.names is not None or table.levels else np.asarray(table)
 
-    def _transform(self, X: Table) -> Table:
+    def _transform(self, X: Table) -> Array:
         raise NotImplementedError
 
     def fit_transform(self, X: Data, y: Data = None) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 from classics.core.arrays import Array
 from classics.core.decision import class_priors, loss_matrix
 from classics.core.estimator import clone
+from classics.core.splits import assign_folds
 from classics.core.table import Table
 
 
@@ -24,18 +25,33 @@ class OnlyClass:
 
 
 def refit(
-    estimator: Any, X: Table, y: Array, classes: Array | None, seed: int, **options: Any
+    estimator: Any,
+    X: Table,
+    y: Array,
+    classes: Array | None,
+    seed: int,
+    groups: Array | None = None,
+    **options: Any,
 ) -> Any:
     """A copy of the estimator, fitted to these cases. With `classes`, y holds positions in it.
 
     The copy gets the seed wherever its own `random_state` is None. If the cases lack a
-    class, its priors and loss are cut down to the classes that they have.
+    class, its priors and loss are cut down to the classes that they have. Its own
+    cross-validation keeps the cases of a group in one fold. Otherwise it would be tested on
+    replicates of what it had learned, and would choose to overfit.
     """
     model = clone(estimator)
     params = model.get_params()
     changes: dict[str, Any] = {
         key: seed for key, value in params.items() if _is(key, "random_state") and value is None
     }
+    if groups is not None and 1 < len(np.unique(groups)) < len(groups):
+        if getattr(model, "_takes_groups", False):
+            options["groups"] = groups
+        else:
+            strata = np.zeros(len(y), dtype=int) if classes is None else y
+            counts = {key: folds for key, folds in own_folds(model).items() if np.ndim(folds) == 0}
+            changes |= {key: assign_folds(f, strata, seed, groups) for key, f in counts.items()}
     if classes is not None:
         present = np.bincount(y, minlength=len(classes)) > 0
         if present.sum() == 1:
@@ -46,6 +62,12 @@ def refit(
     if changes:
         model.set_params(**changes)
     return model.fit(X, y, **options)
+
+
+def own_folds(estimator: Any) -> dict[str, Any]:
+    """The `folds` of an estimator or its steps, but not of an estimator that it resamples."""
+    params = estimator.get_params().items()
+    return {key: folds for key, folds in params if _is(key, "folds") and "estimator__" not in key}
 
 
 def _for_present_classes(params: dict[str, Any], classes: Array, present: Array) -> dict[str, Any]:
@@ -75,12 +97,3 @@ def all_probabilities(model: Any, X: Table, classes: Array) -> Array:
     probabilities = np.zeros((len(X), len(classes)))
     probabilities[:, np.searchsorted(classes, model.classes_)] = model.predict_proba(X)
     return probabilities
-
-
-def learning_and_test(estimator: Any, X: Table, test: Array) -> tuple[Table, Table]:
-    """The rows outside a mask and inside it. Distances to test cases are dropped from both."""
-    if getattr(estimator, "_is_pairwise", False):
-        if X.shape[0] != X.shape[1]:
-            raise ValueError(f"A precomputed X must be square, but has shape {X.shape}.")
-        X = X[:, ~test]
-    return X[~test], X[test]

@@ -17,7 +17,7 @@ MISSING |= {"NaN", "nan", "NAN", "NULL", "null"}
 SOURCE = "patient(en|in)?|pat[\\W_]?(nr|id|no)|subject|participant|donor|mouse|animal|mrn"
 ID_NAME = re.compile(
     rf"""\#? \s* (?i:
-        (.*[\W_])? id | id[\W_].* | name | index | barcode | nr\.? | no\. | \# | unnamed:\ 0 |
+        (.*[\W_])? id | id[\W_].* | name | index | barcode | nr\.? | no\. | \# | unnamed:\ 0
         | ({SOURCE}|sample|specimen|probe|case|record|row) [\W_]? (id|no|nr|number|name|\#)? \.?
     ) | No | .*[a-z](ID|Id)""",
     re.VERBOSE,

@@ -11,6 +11,11 @@ from classics.data.grid import ID_NAME, MISSING, SOURCE, Grid
 FEWEST_GROUPS = 4
 
 
+def is_name_of_id(name: str) -> bool:
+    """Whether a column is headed as identifiers are, or not at all."""
+    return name == "" or bool(ID_NAME.fullmatch(name))
+
+
 def names_samples(column: Column, name: str, is_first: bool) -> bool:
     """Whether this is an identifier or free text."""
     observed = column.values[~np.isnan(column.values)]
@@ -40,7 +45,7 @@ def may_be_counts(values: Array) -> Array:
 def is_plainly_names(grid: Grid, j: int) -> bool:
     """Whether a long column is unique text under an identifier's name, and needs no closer look."""
     codes = grid.values[:, j]
-    if not (len(codes) > 100 and ID_NAME.fullmatch(grid.names[j]) and grid.is_text[:, j].all()):
+    if not (len(codes) > 100 and is_name_of_id(grid.names[j]) and grid.is_text[:, j].all()):
         return False
     is_wordy = all(grid.words[int(code)][:1].isalpha() for code in codes[:100])
     return is_wordy and np.bincount(codes.astype(int)).max() == 1
@@ -65,7 +70,7 @@ def likeliest_first(grid: Grid, identifiers: list[int]) -> list[int]:
 
     def rank(j: int) -> tuple[bool, ...]:
         repeats = len(set(grid.texts(j))) < len(grid.values)
-        return is_row_numbers(grid, j), repeats, not ID_NAME.fullmatch(grid.names[j])
+        return is_row_numbers(grid, j), repeats, not is_name_of_id(grid.names[j])
 
     return sorted(identifiers, key=rank) if identifiers[1:] else identifiers
 

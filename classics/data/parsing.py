@@ -5,6 +5,7 @@ refuses is read cell by cell.
 """
 
 from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,26 @@ def read_grid(
     as_text: Collection[str] | None,
 ) -> Grid:
     """The first column and those in `as_text` keep their spelling. None means all of them."""
+    read = partial(_read, path, encoding, decimal, a_name, as_text)
+    grid = read(set())
+    # Among words, 01 and 1.10 are words too, but they may have been read as numbers by now.
+    texts = np.count_nonzero(grid.is_text, axis=0)
+    respelled = {
+        j
+        for j in np.flatnonzero((texts > 1) & (texts < len(grid.values))).tolist()
+        if 0 < np.count_nonzero(~grid.is_text[:, j] & ~np.isnan(grid.values[:, j])) <= texts[j]
+    }
+    return read(respelled) if respelled else grid
+
+
+def _read(
+    path: Path,
+    encoding: str,
+    decimal: str | None,
+    a_name: str | None,
+    as_text: Collection[str] | None,
+    more_text: set[int],
+) -> Grid:
     with lines_of(path, encoding) as lines:
         head = _first_lines(lines)
         layout = guess_layout(head, path, a_name)
@@ -46,19 +67,15 @@ def read_grid(
         kept = {
             j
             for j, name in enumerate(layout.names)
-            if as_text is None or name in as_text or (name and ID_NAME.fullmatch(name))
+            if as_text is None or name in as_text or ID_NAME.fullmatch(name)
         }
-        reader = BlockReader(path, layout, notation, kept | {0})
+        reader = BlockReader(path, layout, notation, kept | more_text | {0})
         rows = records(chain(head, lines), layout.delimiter, path)
         parts, cells = [], 0
         for block in _blocks(rows, layout):
             _check_size(cells := cells + len(block) * len(layout.names), path)
-            parts.append(
-                (
-                    *reader.read([text for _, text in block], [n for n, _ in block]),
-                    [n for n, _ in block],
-                )
-            )
+            line_numbers = [number for number, _ in block]
+            parts.append((*reader.read([text for _, text in block], line_numbers), line_numbers))
     if not parts:
         raise ValueError(
             f"{path} has no rows below line {layout.header_line}, which was taken for its header. "

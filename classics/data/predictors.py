@@ -8,8 +8,9 @@ from classics.core.table import Table
 from classics.core.text import listing, suggestion
 from classics.data.columns import check_finite, interpret
 from classics.data.dataset import Dataset
-from classics.data.grid import ID_NAME, Grid
+from classics.data.grid import Grid
 from classics.data.identifiers import (
+    is_name_of_id,
     is_plainly_names,
     likeliest_first,
     may_be_counts,
@@ -35,7 +36,7 @@ def choose_features(
     for j in candidates:
         name = grid.names[j]
         may_name = name not in keep and j not in is_wanted
-        if not (is_doubtful[j] or name in categorical or ID_NAME.fullmatch(name)):
+        if not (is_doubtful[j] or name in categorical or is_name_of_id(name)):
             features.append(j)
             continue
         is_heading = j == 0 and (grid.file_columns is not None or like is not None)

@@ -104,7 +104,7 @@ def read_table(
     elif label is not None:
         sources = [(grid.names[j], grid.texts(j)) for j in identifiers]
         if sheet is not grid:
-            named_ids = [name for name in sheet.names if name and ID_NAME.fullmatch(name)]
+            named_ids = [name for name in sheet.names if ID_NAME.fullmatch(name)]
             sources += [
                 (name, _column(sheet, name, rows))
                 for name in named_ids
@@ -140,12 +140,7 @@ def _known(encoding: str) -> str:
 
 def _check_not_shifted(grid: Grid) -> None:
     """A lone row with one cell too many looks like R's row names, and would shift every value."""
-    if (
-        len(grid.values) == 1
-        and grid.names[0] == ""
-        and grid.names[1]
-        and ID_NAME.fullmatch(grid.names[1])
-    ):
+    if len(grid.values) == 1 and grid.names[0] == "" and ID_NAME.fullmatch(grid.names[1]):
         first, second = (grid.notation.number(grid.texts(j)[0]) for j in (0, 1))
         if first is None and second is not None:
             raise ValueError(

@@ -4,8 +4,8 @@ import numpy as np
 
 from classics.core.arrays import Array
 from classics.core.text import listing
-from classics.data.grid import ID_NAME, MISSING, Grid
-from classics.data.identifiers import counts_the_rows, is_row_numbers
+from classics.data.grid import MISSING, Grid
+from classics.data.identifiers import counts_the_rows, is_name_of_id, is_row_numbers
 
 
 def only_label(sheet: Grid) -> str:
@@ -44,7 +44,7 @@ def _key(sheet: Grid, label: str, table: Grid, identifiers: list[int]) -> tuple[
             not is_position,
             shared[pair],
             table.names[j] == sheet.names[k],
-            bool(ID_NAME.fullmatch(sheet.names[k])),
+            is_name_of_id(sheet.names[k]),
         )
 
     if not any(shared.values()):

@@ -19,19 +19,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from classics.core.arrays import TIE, Array, Data, Seed
-from classics.core.checks import as_vector, check_count, encode, find_class, warn
+from classics.core.checks import as_vector, check_count, encode_as, warn
 from classics.core.decision import bayes_decision, normalised
 from classics.core.models import ProbabilisticClassifier
-from classics.core.refit import predicted_codes, refit
+from classics.core.refit import predicted_codes
 from classics.core.splits import generator, seeds
 from classics.core.table import Table
 from classics.core.text import sections, text_table
 from classics.ensembles.committee import (
     Committee,
     TreeCommittee,
+    fit_member,
     is_plain_tree,
     member_template,
-    with_copies_together,
 )
 from classics.ensembles.out_of_bag import vote_margins
 from classics.trees.classifier import ClassificationTree
@@ -169,9 +169,7 @@ class AdaBoost(ProbabilisticClassifier):
     def margins(self, X: Data, y: Data) -> Array:
         """The true class's share of the vote less its strongest rival's: from −1 to 1."""
         shares = self.predict_proba(X)
-        seen, codes = encode(as_vector(y, len(shares)))
-        known = np.array([find_class(label, self.classes_, "A label") for label in seen])
-        return vote_margins(shares, known[codes])
+        return vote_margins(shares, encode_as(as_vector(y, len(shares)), self.classes_)[1])
 
     @property
     def estimators_(self) -> list[Any]:
@@ -202,8 +200,7 @@ def _fit_model(
     rows = np.arange(len(y)).repeat(copies)
     options = {} if weights is None else {"sample_weight": weights}
     (seed,) = seeds(rng, 1)
-    template = with_copies_together(template, y[rows], rows, seed)
-    model = refit(template, X[rows], y[rows], classes, seed, **options)
+    model = fit_member(template, X[rows], y[rows], rows, classes, seed, **options)
     return model, predicted_codes(model, X, classes)
 
 

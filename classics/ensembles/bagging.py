@@ -15,16 +15,15 @@ import numpy as np
 from classics.core.arrays import Array, Seed, blocks
 from classics.core.checks import check_choice, check_count, check_number
 from classics.core.parallel import Executor, run_tasks
-from classics.core.refit import refit
 from classics.core.splits import generator, seeds
 from classics.core.table import Table
 from classics.ensembles.by_products import ByProducts
 from classics.ensembles.committee import (
     Committee,
     TreeCommittee,
+    fit_member,
     is_plain_tree,
     member_template,
-    with_copies_together,
 )
 from classics.ensembles.out_of_bag import OutOfBag
 from classics.ensembles.perturbations import (
@@ -85,7 +84,7 @@ class Bagging(ByProducts):
             self._committee, self.in_bag_ = self._bag_trees(template, table, y, size, rng)
         else:
             perturb = self._perturbation(resample, X, y)
-            work = partial(_fit_member, template, perturb, table[:0], self.classes_)
+            work = partial(_perturb_and_fit, template, perturb, table[:0], self.classes_)
             models, copies = zip(*run_tasks(work, seeds(rng, size), self.executor), strict=True)
             self._committee = Committee(list(models), table, self.classes_)
             self.in_bag_ = np.array(copies)
@@ -124,12 +123,11 @@ class Bagging(ByProducts):
         return f"{len(self._committee)} copies of {self._member!r}, on {self.resample} samples"
 
 
-def _fit_member(
+def _perturb_and_fit(
     template: Any, perturb: Callable[[Any], Perturbed], layout: Table, classes: Array, seed: int
 ) -> tuple[Any, Array]:
     X, y, copies, source = perturb(generator(seed))
-    template = with_copies_together(template, y, source, seed)
-    model = refit(template, Table(X, layout.names, layout.levels), y, classes, seed)
+    model = fit_member(template, Table(X, layout.names, layout.levels), y, source, classes, seed)
     return model, copies.astype(np.uint8)
 
 

@@ -14,8 +14,7 @@ import numpy as np
 from classics.core.arrays import Array, blocks
 from classics.core.estimator import clone, is_estimator
 from classics.core.models import is_classifier
-from classics.core.refit import predicted_codes
-from classics.core.splits import assign_folds
+from classics.core.refit import own_folds, predicted_codes, refit
 from classics.core.table import Table
 from classics.trees.classifier import ClassificationTree
 from classics.trees.ranks import LearningSet
@@ -39,23 +38,13 @@ def member_template(estimator: Any) -> Any:
     return template.set_params(**{k: wanted[name] for k, name in names.items() if name in wanted})
 
 
-def with_copies_together(template: Any, y: Array, source: Array, seed: int) -> Any:
-    """A member whose own cross-validation keeps the copies of a case in one fold.
-
-    Otherwise it would be tested on cases that it had learned, and would choose to overfit.
-    """
-    own = {
-        key: folds
-        for key, folds in template.get_params().items()
-        if key.rpartition("__")[2] == "folds" and "estimator__" not in key
-    }
-    if not own or np.ptp(source) == 0:
-        return template
-    ids = {
-        key: np.asarray(folds)[source] if np.ndim(folds) else assign_folds(folds, y, seed, source)
-        for key, folds in own.items()
-    }
-    return clone(template).set_params(**ids)
+def fit_member(
+    template: Any, X: Table, y: Array, source: Array, classes: Array, seed: int, **options: Any
+) -> Any:
+    """Fit to resampled cases. `source` is the original of each, and so its group and its fold."""
+    given = {key: np.asarray(f)[source] for key, f in own_folds(template).items() if np.ndim(f)}
+    template = clone(template).set_params(**given) if given else template
+    return refit(template, X, y, classes, seed, source, **options)
 
 
 def is_plain_tree(estimator: Any) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from classics.core.arrays import Array, Data
-from classics.core.checks import as_vector, encode, find_class
+from classics.core.checks import as_vector, encode, encode_as
 from classics.core.features import as_table
 from classics.core.table import Table, find_columns
 from classics.plots.style import axes, class_legend, colour, grid_of_axes, marker, plain
@@ -22,12 +22,10 @@ def plot_classes(
     """A scatter plot of two features. Beyond 20,000 cases it shows a random sample."""
     table = as_table(X)
     table = _columns(table, two_columns(features, table.labels), 2)
-    seen, codes = encode(as_vector(y, len(table)))
-    if classes is not None:
-        codes = np.array([find_class(label, classes, "A label") for label in seen])[codes]
+    classes, codes = encode_as(as_vector(y, len(table)), classes)
     ax = axes(ax, *map(plain, table.labels))
     _scatter(ax, table, codes, size=22)
-    class_legend(ax, seen if classes is None else classes)
+    class_legend(ax, classes)
     return ax
 
 

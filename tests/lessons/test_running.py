@@ -98,3 +98,10 @@ def test_the_slider_moves_the_regions_and_the_errors_of_every_method(pyplot):
             pictures.append(window.plane.images[0].get_array())
         assert (pictures[0] != pictures[1]).any()
         assert window.training[-1] < min(window.training[0], window.held_out[-1])
+
+
+def test_a_lesson_says_how_small_its_options_may_be(tmp_path, capsys):
+    out = ["--out", str(tmp_path)]
+    assert main(["simulate", "forest_insight", "--swapped", "0", "--trees", "30", *out]) == 0
+    assert "0 of the 0 swapped" in capsys.readouterr().out
+    assert main(["simulate", "--rote_learning"]) == 1

@@ -112,3 +112,8 @@ def test_the_positive_class_is_never_guessed_from_the_alphabet():
     """'normal' sorts after 'cancer'."""
     with pytest.raises(ValueError, match="positive="):
         c.sensitivity(["cancer", "normal"], ["cancer", "cancer"])
+
+
+def test_a_constant_truth_has_no_variance_to_explain():
+    """Not even the trace of one that rounding gives to the mean of 0.1, 0.1 and 0.1."""
+    assert c.r_squared([0.1] * 3, [0.2] * 3) == 0

@@ -84,3 +84,27 @@ def test_identical_rows_join_their_groups_unless_they_could_not_help_being_equal
     assert_array_equal(c.with_duplicates(X), [0, 1, 0, 2, 2, 3])
     assert_array_equal(c.with_duplicates(X, list("abccbd")), [0, 0, 0, 0, 0, 1])
     assert len(set(c.with_duplicates(np.arange(40)[:, None] // [1, 2] % 2))) == 40
+    assert len(set(c.with_duplicates(np.arange(20)[:, None] // [1, 2, 4] % 2))) == 20
+
+
+def test_with_two_groups_the_choice_is_made_within_one_and_tested_on_the_other(diabetes):
+    """A single group cannot be divided by group, but the test set is still new."""
+    site = np.arange(145) % 2
+    rivals = {"none": c.Majority(), "LDA": c.LDA()}
+    nested = c.nested_choice(rivals, diabetes.X, diabetes.y, 3, groups=site, random_state=0)
+    assert nested.chosen == ["LDA"] * 3
+    assert all(np.ptp(site[test]) == 0 for test in nested.comparison.test_sets)
+
+
+@pytest.mark.parametrize("tunes_itself", [False, True])
+def test_groups_hold_in_the_cross_validation_that_a_model_does_for_itself(tunes_itself):
+    """The labels are noise. A tree tested on copies of its own cases would keep every leaf."""
+    rng, patient = np.random.default_rng(0), np.arange(40).repeat(4)
+    X, y = rng.normal(size=(40, 3))[patient], (np.arange(40) % 4 == 0)[patient]
+    model = c.ClassificationTree(prune="1se")
+    if tunes_itself:
+        model = c.Tuned(c.ClassificationTree(), {"max_depth": [0, None]}, 4, rule="1se")
+    model = c.Pipeline([c.Standardize(), model])
+    for groups, overfits in ((None, True), (patient, False)):
+        held_out = c.cross_validate(model, X, y, patient % 2, groups=groups, random_state=0)
+        assert np.isin(held_out.probabilities, [0, 1]).all() == overfits

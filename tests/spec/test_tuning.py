@@ -1,6 +1,7 @@
 """Grid search, and nested cross-validation."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -18,7 +19,7 @@ K = [9, 5, 1]
 def test_the_table_holds_means_over_folds_and_the_rule_takes_the_earliest_that_it_may(sample, rule):
     """The chosen setting is then fitted to all the cases."""
     X, y, new, _ = sample
-    folds = np.arange(len(y)) % 3
+    folds = y.argsort().argsort() % 3  # each has every class
     tuned = c.Tuned(c.KNN(), {"k": K}, folds, rule=rule).fit(X, y)
     said = [c.cross_validate(c.KNN(k), X, y, folds).predictions for k in K]
     for name in ("kappa", "accuracy"):
@@ -84,3 +85,22 @@ def test_a_setting_that_fails_is_reported_and_an_executor_changes_nothing(leukem
     ]:
         with pytest.raises(ValueError, match=message):
             c.Tuned(model, grid).fit(leukemia.X, leukemia.y)
+
+
+@pytest.mark.parametrize("metric", ["kappa", c.auc, partial(c.sensitivity, positive=True)])
+def test_folds_that_lack_a_class_are_pooled(diabetes, metric):
+    """Within such a fold these measures are 0 or undefined, whatever the setting."""
+    X, y = diabetes.X, diabetes.y == "overt"
+    groups = np.arange(145) % 4 + 4 * y
+    tuned = c.Tuned(c.KNN(), {"k": [100, 3]}, "loo", metric=metric).fit(X, y, groups)
+    assert tuned.best_params_ == {"k": 3}
+    said = c.cross_validate(c.KNN(3), X, y, "loo", groups=groups).predictions
+    assert tuned.results_.mean["kappa"][1] == pytest.approx(c.kappa(y, said))
+
+
+def test_for_a_mean_the_pooled_standard_error_is_the_usual_one(diabetes):
+    """The jackknife of a mean is its standard deviation over √n."""
+    X, y = diabetes.X, diabetes.y
+    right = c.cross_validate(c.LDA(), X, y, "loo").predictions == y
+    se = c.Tuned(c.LDA(), {"priors": [None]}, "loo").fit(X, y).results_.se["accuracy"]
+    assert se == pytest.approx([right.std(ddof=1) / np.sqrt(145)])

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import classics as c
+from classics.core.models import Transformer
 
 COLUMNS = {"dose": [1.0, 2, 3, 4, 6, 7, 8, 9], "age": [3, 1, 4, 1, 5, 9, 2, 6]}
 SITES = ["arm", "leg", "hip", "arm", "leg", "leg", None, "hip"]
@@ -77,3 +78,23 @@ def test_a_table_keeps_its_names_only_where_they_stay_true(heart):
 def test_sorting_or_rolling_the_columns_of_a_table_forgets_its_names(diabetes):
     for moved in (np.sort(diabetes.X, axis=1), np.roll(diabetes.X, 1, axis=1)):
         assert getattr(moved, "names", None) is None
+
+
+def test_a_category_that_reads_as_a_number_stays_that_category():
+    coder = c.Indicators().fit([["1"], ["2"], ["4+"]])
+    assert_array_equal(coder.transform([["1"], ["2"]]), [[1, 0, 0], [0, 1, 0]])
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame({"x": [1.0, 2, 3], "code": ["01", "10", "X"]})
+    coder = c.Indicators().fit(frame)
+    assert_array_equal(coder.transform(frame[["code", "x"]][:2]), coder.transform(frame)[:2])
+
+
+def test_a_step_of_ones_own_may_return_a_plain_array():
+    class Sums(Transformer):
+        def _learn(self, X, y):
+            pass
+
+        def _transform(self, X):
+            return X @ np.ones((2, 1))
+
+    assert_array_equal(Sums().fit_transform([[1, 2], [3, 4]]), [[3], [7]])

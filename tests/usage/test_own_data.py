@@ -170,3 +170,11 @@ def test_the_table_reads_as_the_dataset_that_it_was_written_from(heart):
     data = c.read_table(path, "diameter narrowing")
     np.testing.assert_array_equal(data.X, heart.X)
     assert (data.X.levels, data.feature_names) == (heart.X.levels, heart.feature_names)
+
+
+def test_a_named_dataset_predicts_a_file_with_features_in_rows(diabetes, capsys):
+    X = np.asarray(diabetes.X)
+    save("new.csv", {"feature": diabetes.feature_names, "first": X[0], "last": X[-1]})
+    assert main(shlex.split("predict diabetes new.csv --transpose --method LDA")) == 0
+    rows = [line.split(",")[:2] for line in capsys.readouterr().out.splitlines()]
+    assert rows[1:] == [["first", "normal"], ["last", "overt"]]

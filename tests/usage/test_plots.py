@@ -100,3 +100,9 @@ def test_names_are_never_read_as_formulas_or_hidden(diabetes):
 def test_too_many_panels_are_refused(leukemia):
     with pytest.raises(ValueError, match="3571 features are too many"):
         plots.plot_pairs(leukemia.X, leukemia.y)
+
+
+def test_the_classes_may_be_given_as_a_list_in_any_order(diabetes, pyplot):
+    order = ["overt", "normal", "chemical"]
+    ax = c.plots.plot_classes(diabetes.X, diabetes.y, classes=order)
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == order
