@@ -14,7 +14,7 @@ Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_pena
 
 import numpy as np
 
-from classics.core.arrays import TIE, Array, largest, ratio
+from classics.core.arrays import TIE, Array, largest, nonzero_by_size, ratio
 from classics.core.checks import check_count, check_number, warn
 from classics.core.decision import Loss, Priors, class_priors, loss_matrix
 from classics.core.models import LogOddsClassifier
@@ -88,8 +88,7 @@ class PenalizedLDA(Discriminants, LogOddsClassifier):
 
         directions = np.reshape(vectors, (len(vectors), X.shape[1]))
         self.scaling_ = ratio(directions, self._sds).T
-        sizes = np.abs(directions).max(axis=0, initial=0)
-        self.selected_ = largest(sizes, len(sizes))[: np.count_nonzero(sizes)]
+        self.selected_ = nonzero_by_size(np.abs(directions).max(axis=0, initial=0))
 
     def _log_odds(self, X: Array) -> Array:
         return gaussian_log_odds(self._score_distances(self._project(X)), 0.0, self.priors_)

@@ -11,70 +11,92 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from classics.core.arrays import TIE, Array, Data, largest, ratio
+from classics.core.arrays import TIE, Array, Data, nonzero_by_size, ratio
 from classics.core.checks import check_choice, check_count, check_fits_in_memory, check_number
-from classics.core.decision import bayes_decision
+from classics.core.decision import softmax_decision
 from classics.core.estimator import Estimator
 from classics.core.models import ProbabilisticClassifier, Regressor
 from classics.core.text import matrix_table, sections
 from classics.linear.design import standardised_rows
-from classics.linear.families import Family, Gaussian, class_family, class_probabilities
+from classics.linear.families import (
+    Family,
+    Gaussian,
+    class_family,
+    class_probabilities,
+    class_scores,
+)
 from classics.nonlinear.spline_basis import SplineBasis
 
 KNOTS = 22
 
 
-class Lines:
-    """The learners: a constant, and a line through the mean of each feature.
+class Learners:
+    """Learner 0 is a constant, and learner j is a function of feature j − 1.
 
-    Learner j has orthonormal functions `rows[j]`, (size, n), and keeps the share `kept[j]`
-    of a residual's coordinate on each.
+    Each has orthonormal functions `rows[j]`, (size, n), and keeps the share `kept[j]` of a
+    residual's coordinate on each.
     """
 
-    def __init__(self, X: Array) -> None:
-        Z, self.means, sds = standardised_rows(X, np.full(len(X), 1 / len(X)))
-        self.unit = 1 / np.sqrt(len(X))
-        Z *= self.unit
-        self.rows, self.kept, self.slopes = Z[:, None], np.ones((len(Z), 1)), ratio(self.unit, sds)
+    def __init__(self, rows: Array, kept: Array) -> None:
+        self.rows, self.kept, self.unit = rows, kept, 1 / np.sqrt(rows.shape[-1])
+        rows[0, 0], kept[0, 0] = self.unit, 1.0
 
     def values(self, j: int, X: Array, coordinates: Array) -> Array:
         """(n, M): learner j at any cases, given its (size, M) coordinates."""
         if j == 0:
             return np.full((len(X), 1), self.unit) * coordinates[0]
-        return (X[:, j - 1, None] - self.means[j - 1]) * self.slopes[j - 1] * coordinates[0]
+        return self._of_feature(j - 1, X[:, [j - 1]], coordinates)
+
+    def _of_feature(self, feature: int, x: Array, coordinates: Array) -> Array:
+        raise NotImplementedError
 
 
-class Splines(Lines):
-    """A constant, and a smoothing spline of each feature, all equally flexible."""
+class Lines(Learners):
+    """A line through the mean of each feature."""
+
+    def __init__(self, X: Array) -> None:
+        Z, self.means, sds = standardised_rows(X, np.full(len(X), 1 / len(X)))
+        Z /= np.sqrt(len(X))
+        super().__init__(Z[:, None], np.ones((len(Z), 1)))
+        self.slopes = ratio(self.unit, sds)
+
+    def _of_feature(self, feature: int, x: Array, coordinates: Array) -> Array:
+        return (x - self.means[feature]) * self.slopes[feature] * coordinates[0]
+
+
+class Splines(Learners):
+    """A smoothing spline of each feature, all equally flexible."""
 
     def __init__(self, X: Array, df: float) -> None:
-        (n, p), self.unit = X.shape, 1 / np.sqrt(len(X))
+        n, p = X.shape
         check_fits_in_memory((p, KNOTS + 2, n), "The spline bases")
+        super().__init__(np.zeros((1 + p, KNOTS + 2, n)), np.zeros((1 + p, KNOTS + 2)))
         self.bases = [SplineBasis(X[:, [j]], KNOTS) for j in range(p)]
-        self.rows, self.kept = np.zeros((1 + p, KNOTS + 2, n)), np.zeros((1 + p, KNOTS + 2))
-        self.rows[0, 0], self.kept[0, 0] = self.unit, 1.0
         for j, basis in enumerate(self.bases, 1):
             self.rows[j, : len(basis.roughness)] = basis(X[:, [j - 1]]).T
             self.kept[j, : len(basis.roughness)] = basis.shrinkage(basis.lambda_for(df))
 
-    def values(self, j: int, X: Array, coordinates: Array) -> Array:
-        if j == 0:
-            return super().values(j, X, coordinates)
-        basis = self.bases[j - 1]
-        return basis.evaluate(X[:, [j - 1]], coordinates[: len(basis.roughness)])
+    def _of_feature(self, feature: int, x: Array, coordinates: Array) -> Array:
+        basis = self.bases[feature]
+        return basis.evaluate(x, coordinates[: len(basis.roughness)])
 
 
-def boost(
-    learners: Lines, family: Family, start: Array, rounds: int, step: float
+def boost_components(
+    learners: Learners, family: Family, rounds: int, step: float
 ) -> tuple[Array, Array, Array]:
-    """For each round: the learner chosen, the coordinates added to it, and the loss after."""
+    """For each round: the learner chosen, the coordinates added to it, and the loss after.
+
+    To keep the share k of a coordinate r lowers the sum of squares by r² − (r − k r)².
+    """
     count, size, n = learners.rows.shape
-    scores, kept = start[:, None].repeat(n, axis=1), learners.kept[..., None]
+    scores, kept = family.null_scores()[:, None].repeat(n, axis=1), learners.kept[..., None]
     fit, chosen, added, losses = family.at(scores), [], [], []
+    rounding = n * (TIE * family.scale) ** 2  # all that is left of a perfect fit
     for _ in range(rounds):
-        coordinates = -(learners.rows.reshape(-1, n) @ fit.slope.T).reshape(count, size, -1)
-        explained = (kept * (2 - kept) * coordinates**2).sum(axis=(1, 2))  # the fall in RSS
-        j = int(np.argmax(explained >= explained.max() * (1 - TIE) - n * (TIE * family.scale) ** 2))
+        residuals = -fit.slope
+        coordinates = (learners.rows.reshape(-1, n) @ residuals.T).reshape(count, size, -1)
+        explained = (kept * (2 - kept) * coordinates**2).sum(axis=(1, 2))
+        j = int(np.argmax(explained >= explained.max() * (1 - TIE) - rounding))
         chosen.append(j)
         added.append(step * kept[j] * coordinates[j])
         scores += added[-1].T @ learners.rows[j]
@@ -94,15 +116,14 @@ class Componentwise(Estimator):
         self.step = step
         self.df = df
 
-    def _boost(self, X: Array, family: Family, start: Array) -> None:
-        rounds, step = (
-            check_count(self.n_estimators, "n_estimators"),
-            check_number(self.step, "step", 0, 1),
-        )
+    def _boost(self, X: Array, family: Family) -> None:
+        rounds = check_count(self.n_estimators, "n_estimators")
+        step = check_number(self.step, "step", 0, 1)
         is_linear = check_choice(self.learner, "learner", ("linear", "spline")) == "linear"
         self._learners = Lines(X) if is_linear else Splines(X, check_number(self.df, "df", 2))
-        chosen, self._added, self.losses_ = boost(self._learners, family, start, rounds, step)
-        self._start, self.chosen_, self._learners.rows = start, chosen - 1, np.empty(0)
+        chosen, self._added, self.losses_ = boost_components(self._learners, family, rounds, step)
+        self._learners.rows = np.empty(0)  # as large as X, and not needed to predict
+        self._start, self.chosen_ = family.null_scores(), chosen - 1
         self._totals = {j: self._added[chosen == j].sum(axis=0) for j in np.unique(chosen).tolist()}
 
     def _additive_scores(self, X: Array) -> Array:
@@ -140,7 +161,7 @@ class Componentwise(Estimator):
 
     def _describe(self) -> str:
         wins = np.bincount(self.chosen_[self.chosen_ >= 0], minlength=self.n_features_in_)
-        used = largest(1.0 * wins, len(wins))[: np.count_nonzero(wins)]
+        used = nonzero_by_size(wins)
         return sections(
             f"{len(self.chosen_)} rounds of componentwise {self.learner} boosting, in steps of "
             f"{self.step:g}, use {len(used)} of {len(wins)} features",
@@ -157,26 +178,21 @@ class ComponentwiseBoosting(Componentwise, ProbabilisticClassifier):
     """
 
     def _learn(self, X: Array, y: Array) -> None:
-        logs = np.log(np.bincount(y))
-        start = logs[1:] - logs[0] if len(logs) == 2 else logs - logs.mean()
-        self._boost(X, class_family(y, np.ones(len(y))), start)
+        self._boost(X, class_family(y, np.ones(len(y))))
 
     def _probabilities(self, X: Array) -> Array:
         return class_probabilities(self._additive_scores(X))
 
     def staged_predict(self, X: Data) -> Iterator[Array]:
         """The predictions after each round."""
-        return (
-            self.classes_[bayes_decision(class_probabilities(s))] for s in self._staged_scores(X)
-        )
+        return (self.classes_[softmax_decision(class_scores(s))] for s in self._staged_scores(X))
 
 
 class ComponentwiseRegression(Componentwise, Regressor):
     """As ComponentwiseBoosting, for a continuous response under squared error."""
 
     def _learn(self, X: Array, y: Array) -> None:
-        family = Gaussian(y - y.mean(), np.ones(len(y)))
-        self._boost(X, family, np.zeros(1))
+        self._boost(X, Gaussian(y - y.mean(), np.ones(len(y))))
         self._start = self._start + y.mean()
 
     def _predict(self, X: Array) -> Array:

@@ -29,7 +29,8 @@ def proximity_rows(leaves: Array, counted: Array | None = None) -> Iterator[tupl
         for b, leaf in enumerate(leaves):
             same = leaf[rows, None] == leaf
             shared += same if counted is None else same & counted[b] & counted[b, rows, None]
-        shares = ratio(shared, trees if counted is None else 1.0 * counted[:, rows].T @ counted)
+        counting_both = trees if counted is None else counted[:, rows].T.astype(float) @ counted
+        shares = ratio(shared, counting_both)
         shares[np.arange(len(shares)), np.arange(rows.start, rows.stop)] = 1.0
         yield rows, shares
 
@@ -38,6 +39,7 @@ def outlier_scores(leaves: Array, y: Array) -> Array:
     """n / Σ squared proximities to the case's own class, less the class's median, over its MAD.
 
     Where most of a class have one score the MAD is 0, and the mean deviation stands in.
+    The factors make each an estimate of a normal standard deviation.
     """
     scores = np.empty(len(y))
     for k in np.unique(y):
@@ -53,17 +55,21 @@ def outlier_scores(leaves: Array, y: Array) -> Array:
 def principal_coordinates(distances: Array) -> Array:
     """(n, 2): points in a plane whose distances come closest to these (classical scaling).
 
-    Only two eigenvectors are wanted. Repeated products with the matrix favour the leading ones,
-    so the problem is solved within the span of up to 40 such products. Overwrites `distances`.
+    Centring the squared distances gives inner products. Overwrites `distances`.
     """
     products = np.square(distances, out=distances)
     products -= products.mean(axis=0)
     products -= products.mean(axis=1, keepdims=True)
     products *= -0.5
-    basis = np.linalg.qr(np.random.default_rng(0).normal(size=(len(products), 4)))[0]
-    for _ in range(min(40, len(products) // 4)):
-        basis = np.linalg.qr(np.hstack([basis, products @ basis[:, -4:]]))[0]
-    variances, axes = np.linalg.eigh(basis.T @ products @ basis)
-    directions = basis @ axes
-    points = directions[:, :-3:-1] * np.sqrt(np.maximum(variances[:-3:-1], 0))
+    variances, directions = _two_leading_eigenvectors(products)
+    points = directions * np.sqrt(np.maximum(variances, 0))
     return points * np.where(points[np.abs(points).argmax(axis=0), [0, 1]] < 0, -1, 1)
+
+
+def _two_leading_eigenvectors(matrix: Array) -> tuple[Array, Array]:
+    """Repeated products with the matrix favour them, so look in the span of 40 such products."""
+    basis = np.linalg.qr(np.random.default_rng(0).normal(size=(len(matrix), 4)))[0]
+    for _ in range(min(40, len(matrix) // 4)):
+        basis = np.linalg.qr(np.hstack([basis, matrix @ basis[:, -4:]]))[0]
+    values, axes = np.linalg.eigh(basis.T @ matrix @ basis)
+    return values[:-3:-1], basis @ axes[:, :-3:-1]

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, largest
+from classics.core.arrays import Array, Data, nonzero_by_size
 from classics.core.checks import as_weights, check_number
 from classics.core.decision import Loss, loss_matrix
 from classics.core.estimator import Estimator
@@ -33,8 +33,7 @@ class LinearScores(Estimator):
     @property
     def selected_(self) -> Array:
         """The features in use, by the size of their coefficients on the standardised scale."""
-        sizes = np.abs(np.atleast_2d(self.coef_) * self._sds).max(axis=0)
-        return largest(sizes, len(sizes))[: np.count_nonzero(sizes)]
+        return nonzero_by_size(np.abs(np.atleast_2d(self.coef_) * self._sds).max(axis=0))
 
     def _coefficient_table(self) -> str:
         coef, chosen = np.atleast_2d(self.coef_), self.selected_

@@ -12,7 +12,7 @@ So admit the zeros that break this most, step, and pin at 0 whatever would cross
 Without a lasso there is nothing to admit or pin, and this is iteratively reweighted least squares.
 
 All that concerns `_hessian`, `_is_nearly_there` and the choice in `_system` only saves time:
-their thresholds were measured, and do not change the answer.
+their thresholds were measured, and change the answer by less than 1e-6.
 
 Definition: tests/definitions/linear.py. Properties: tests/spec/test_linear.py.
 """
@@ -34,6 +34,7 @@ from classics.linear.systems import (
 )
 
 MOST_STEPS = 500
+MOST_HALVINGS = 60  # by then a step is lost in rounding
 
 
 class Minimum(NamedTuple):
@@ -51,6 +52,7 @@ class Newton:
     def __init__(self, Z: Array, family: Family) -> None:
         self.Z, self.family = Z, family
         self.feature, self.output = np.divmod(np.arange(len(Z) * family.outputs), family.outputs)
+        # With so many cases a Hessian costs more than the extra steps that an old one needs.
         self._is_tall = Z.shape[1] >= max(3 * len(Z), 300)
         # For a large system; and only until conjugate gradients once fail to settle it.
         self._iterates = len(self.feature) > (150 if family.outputs == 1 else 60)
@@ -84,7 +86,7 @@ class Newton:
                 solve, (gradient + l1 * sign)[active], b[active], (sign * l1)[active]
             )
 
-            for _ in range(60):  # halve the step until it lowers the objective
+            for _ in range(MOST_HALVINGS):  # halve the step until it lowers the objective
                 fit, reached = self._evaluate(b + step, l1, l2)
                 if reached <= objective + 1e-14 * self.family.scale**2:
                     break
@@ -121,7 +123,7 @@ class Newton:
             hessian = self._hessian[active][:, active]
         else:
             Z, output = self.Z[self.feature[active]], self.output[active]
-            if np.count_nonzero(ridge > JITTER) > 1.3 * fit.slope.size:
+            if np.count_nonzero(ridge > JITTER) > 1.3 * fit.slope.size:  # clearly fewer cases
                 return partial(solve_among_cases, self.family.root(Z, output, fit), ridge)
             hessian = self.family.hessian(Z, output, fit)
         hessian.flat[:: len(hessian) + 1] += ridge
@@ -166,7 +168,10 @@ def step_within_signs(
 
 
 def _is_nearly_there(step: Array, worst: float, before: float, tolerance: float) -> bool:
-    """The next step would be smaller than the last by worst / before. Is it too small to take?"""
+    """The next step would be smaller than the last by worst / before. Is it too small to take?
+
+    At the usual tolerance, it is if it would move no standardised coefficient by 3e-7.
+    """
     is_small = worst <= 30 * tolerance and before < np.inf
     return bool(is_small and np.abs(step).max() * worst / before <= 300 * tolerance)
 

@@ -44,11 +44,11 @@ class LocalRegression(Regressor):
         if spans[0] == 0:
             raise ValueError("span must be above 0.")
         fits = [LocalFit(cases, y, max(int(len(y) * s + 1e-5), 1), self.degree) for s in spans]
-        best = stiffest_best(np.array([fit.assessed[1] for fit in fits]), y) if fits[1:] else 0
+        best = stiffest_best(np.array([fit.loo_error for fit in fits]), y) if fits[1:] else 0
         self.span_, self._local = spans[best], fits[best]
 
-    df_ = property(lambda self: self._local.assessed[0], doc="The trace of the smoother.")
-    loo_error_ = property(lambda self: self._local.assessed[1], doc="The mean squared error.")
+    df_ = property(lambda self: self._local.df, doc="The trace of the smoother.")
+    loo_error_ = property(lambda self: self._local.loo_error, doc="The mean squared error.")
 
     def _predict(self, X: Array) -> Array:
         return self._local.at(ratio(X - self._means, self._sds))[0]
@@ -69,26 +69,35 @@ class LocalFit:
         ]
 
     @cached_property
-    def assessed(self) -> tuple[float, float]:
-        """The degrees of freedom, and the leave-one-out error."""
-        fitted, leverages = self.at(self.X)
-        return float(leverages.sum()), float(
-            leave_one_out_squares(self.y - fitted, leverages) / len(fitted)
-        )
+    def _at_the_cases(self) -> tuple[Array, Array]:
+        return self.at(self.X)
 
-    def at(self, points: Array) -> Array:
-        """(2, points): the fitted value, and the weight in it of a case at the point itself."""
+    @property
+    def df(self) -> float:
+        """The sum of the leverages."""
+        return float(self._at_the_cases[1].sum())
+
+    @property
+    def loo_error(self) -> float:
+        """The mean squared error of leave-one-out."""
+        fitted, leverages = self._at_the_cases
+        return float(leave_one_out_squares(self.y - fitted, leverages) / len(fitted))
+
+    def at(self, points: Array) -> tuple[Array, Array]:
+        """The fitted values, and the weight in each of a case at the point itself."""
         parts = blocks(len(points), len(self.X) * (1 + len(self.terms)) + len(self.terms) ** 2)
-        return np.hstack([self._at(points[rows]) for rows in parts])
+        fitted, leverages = np.hstack([self._at(points[rows]) for rows in parts])
+        return fitted, leverages
 
-    def _at(self, points: Array) -> Array:
+    def _at(self, points: Array) -> tuple[Array, Array]:
+        """Let the powers of x − point have the weighted mean m and covariance C.
+
+        At the point every power is 0, so the regression on them gives
+
+            fit = weighted mean of y − mᵀ C⁻¹ cov(powers, y),    leverage = (1 + mᵀ C⁻¹ m) / Σ w.
+        """
         offsets = self.X.T - points[:, :, None]  # (points, p, n)
-        distances = np.sqrt(squared_norms(offsets.mT))
-        # A hair wider than the q-th distance, in case all the neighbours are just that far.
-        radius = np.partition(distances, self.q - 1)[:, self.q - 1, None] * (1 + 1e-8) + 1e-12
-        near = np.minimum(distances / radius, 1)
-        inside = 1 - near * near * near
-        weights = inside * inside * inside
+        weights, radius = tricube_weights(np.sqrt(squared_norms(offsets.mT)), self.q)
         total = weights.sum(axis=1)
         weights /= total[:, None]
 
@@ -96,13 +105,22 @@ class LocalFit:
         powers = np.empty((len(points), len(self.terms), len(self.X)))
         for t, term in enumerate(self.terms):
             powers[:, t] = offsets[:, term[0]] * (offsets[:, term[1]] if term[1:] else 1)
-        centre = powers @ weights[:, :, None]  # (points, terms, 1)
-        powers -= centre
+        m = powers @ weights[:, :, None]  # (points, terms, 1)
+        powers -= m
         weighted = powers * weights[:, None, :]
         variances, axes = np.linalg.eigh(weighted @ powers.mT)
         inverse = np.where(variances > 1e-12, 1 / np.maximum(variances, 1e-12), 0.0)
-        # From the neighbours' centre back to the point, where every power is 0.
-        back = (axes @ (inverse[:, :, None] * (axes.mT @ centre)))[..., 0]
-        level = self.y.mean()
-        fitted = weights @ self.y - (back * (weighted @ (self.y - level))).sum(axis=1)
-        return np.array([fitted, (1 + (back * centre[..., 0]).sum(axis=1)) / total])
+        solved = (axes @ (inverse[:, :, None] * (axes.mT @ m)))[..., 0]  # C⁻¹ m
+        fitted = weights @ self.y - np.vecdot(solved, weighted @ (self.y - self.y.mean()))
+        return fitted, (1 + np.vecdot(solved, m[..., 0])) / total
+
+
+def tricube_weights(distances: Array, q: int) -> tuple[Array, Array]:
+    """(1 − (d / radius)³)³, and each row's radius.
+
+    That is a hair more than its q-th distance, in case all the neighbours are just so far.
+    """
+    radius = np.partition(distances, q - 1)[:, q - 1, None] * (1 + 1e-8) + 1e-12
+    near = np.minimum(distances / radius, 1)
+    inside = 1 - near * near * near
+    return inside * inside * inside, radius

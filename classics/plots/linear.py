@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from classics.core.arrays import largest
+from classics.core.arrays import nonzero_by_size
 from classics.core.checks import check_choice, find_class
 from classics.plots.style import GREY, axes, colour, legend, plain, plot_cross_validation
 
@@ -29,8 +29,7 @@ def plot_path(
     by_norm = check_choice(against, "against", ("lambda", "norm")) == "norm"
     x = np.abs(coef).sum(axis=1) if by_norm else path.lambdas
     ax = axes(ax, "L1 norm of the coefficients" if by_norm else "λ", what)
-    sizes = np.abs(coef).sum(axis=0)
-    drawn = largest(sizes, MOST_LINES)[: np.count_nonzero(sizes)]
+    drawn = nonzero_by_size(np.abs(coef).sum(axis=0))[:MOST_LINES]
     others = [np.column_stack([x, coef[:, j]]) for j in drawn[named:]]
     ax.add_collection(LineCollection(others, colors=GREY, linewidths=0.6, alpha=0.5))
     lines = [ax.plot(x, coef[:, j], color=colour(i), lw=2)[0] for i, j in enumerate(drawn[:named])]

@@ -1,5 +1,6 @@
 """What a classifier does to a plane."""
 
+from collections.abc import Callable
 from itertools import combinations
 from typing import Any
 
@@ -31,17 +32,27 @@ def plot_regions(
     table = as_table(X)
     columns = two_columns(features, table.labels)
     ax = plot_classes(table, y, columns, ax, model.classes_)
-    typical = Impute().fit(table).fill_
+    as_cases = _plane(table, columns)
 
     def classify(points: Array) -> Array:
+        return model.predict(as_cases(points))
+
+    _shade(ax, table[:, columns], classify, model.classes_, resolution, table.shape[1])
+    return ax
+
+
+def _plane(table: Table, columns: list[int]) -> Callable[[Array], Table]:
+    """Turns points of the plane of two columns into whole cases, typical in all other columns."""
+    typical = Impute().fit(table).fill_
+
+    def as_cases(points: Array) -> Table:
         cases = np.tile(typical, (len(points), 1))
         cases[:, columns] = points
         for j in table.levels.keys() & columns:
             cases[:, j] = np.clip(np.rint(cases[:, j]), 0, len(table.levels[j]) - 1)
-        return model.predict(Table(cases, table.names, table.levels))
+        return Table(cases, table.names, table.levels)
 
-    _shade(ax, table[:, columns], classify, model.classes_, resolution, len(typical))
-    return ax
+    return as_cases
 
 
 def plot_discriminant_plane(model: Any, X: Data, y: Data, ax: Axes | None = None) -> Axes:
@@ -99,12 +110,11 @@ def plot_boundaries(
     columns = two_columns(features, table.labels)
     ax = axes(ax, *map(plain, table.labels[columns]))
     limits = np.array([extended_range(table[:, j]) for j in columns])  # (2, 2)
-    held = np.median(np.asarray(table), axis=0)
-    held[columns] = limits[:, 0]
+    corner = _plane(table, columns)(limits.T)[0]
 
     def in_unit_square(a: Any, b: Any) -> tuple[Array, float]:
         w, c = model.boundary(a, b)
-        return w[columns] * np.ptp(limits, axis=1), c + w @ held
+        return w[columns] * np.ptp(limits, axis=1), c + w @ corner
 
     for a, b in combinations(model.classes_, 2):
         w, c = in_unit_square(a, b)
@@ -150,9 +160,8 @@ def plot_svm(
     ax.scatter(rings[:, 0], rings[:, 1], s=80, facecolors="none", edgecolors="black", lw=0.6)
     if len(model.classes_) == 2:
         grid = np.meshgrid(np.linspace(*ax.get_xlim(), 100), np.linspace(*ax.get_ylim(), 100))
-        cases = np.tile(np.median(np.asarray(table), axis=0), (100 * 100, 1))
-        cases[:, columns] = np.reshape(grid, (2, -1)).T
-        scores = model.decision_function(Table(cases, table.names)).reshape(100, 100)
+        cases = _plane(table, columns)(np.reshape(grid, (2, -1)).T)
+        scores = model.decision_function(cases).reshape(100, 100)
         ax.contour(
             *grid, scores, [-1, 0, 1], colors="black", linestyles=["--", "-", "--"], linewidths=1
         )

@@ -65,10 +65,7 @@ def collapse_points(trees: Trees) -> Array:
         heapq.heappush(groups, (-saved / leaves, saved, leaves))
         below[node] = groups
 
-    ancestor = trees.parent
-    for _ in range(trees.depth.bit_length()):  # no split outlives an ancestor
-        alpha, ancestor = np.minimum(alpha, alpha[ancestor]), ancestor[ancestor]
-    return alpha
+    return trees.least_on_path(alpha)  # no split outlives an ancestor
 
 
 def pruned(trees: Trees, alpha: float) -> Trees:
@@ -101,11 +98,8 @@ def held_out_losses(
     """
     nodes, K = trees.counts.shape
     passing = np.bincount(leaf * K + y, weight, nodes * K).reshape(nodes, K)
-    levels = [trees.roots[trees.is_split[trees.roots]]]
-    while len(levels[-1]):
-        children = trees.children[levels[-1]].ravel()
-        levels.append(children[trees.is_split[children]])
-    for splits in reversed(levels):
+    for level in reversed(trees.levels(trees.roots, trees.is_split)):
+        splits = level[trees.is_split[level]]
         passing[splits] = passing[trees.children[splits]].sum(axis=1)
     losses = loss_matrix(trees.loss, K).T[trees.decisions] * factor  # (nodes, K)
     amounts = np.array([(passing * losses).sum(axis=1), (passing * losses**2).sum(axis=1)])

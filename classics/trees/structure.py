@@ -57,11 +57,22 @@ class Trees:
 
     @cached_property
     def root_of(self) -> Array:
-        """Each node's root. Going to the ancestor's ancestor doubles the distance each time."""
+        """Each node's root: the earliest of its ancestors."""
+        return self.least_on_path(np.arange(len(self.parent)))
+
+    def least_on_path(self, values: Array) -> Array:
+        """The least value from each node up to its root. Each pass doubles the distance covered."""
         ancestor = self.parent
         for _ in range(self.depth.bit_length()):
-            ancestor = ancestor[ancestor]
-        return ancestor
+            values, ancestor = np.minimum(values, values[ancestor]), ancestor[ancestor]
+        return values
+
+    def levels(self, roots: Array, is_split: Array) -> list[Array]:
+        """The nodes at each depth below some roots, going on from those in the mask."""
+        levels = [roots]
+        while len(parents := levels[-1][is_split[levels[-1]]]):
+            levels.append(self.children[parents].T.ravel())
+        return levels
 
     def descend(self, node: Array, case: Array, values: Values) -> Array:
         """The leaf that each case reaches from its node."""
@@ -80,9 +91,7 @@ class Trees:
 
     def part(self, roots: Array, is_split: Array) -> "Trees":
         """Some of the trees, cut back so that only nodes in the mask keep their children."""
-        levels = [roots]
-        while len(parents := levels[-1][is_split[levels[-1]]]):
-            levels.append(self.children[parents].T.ravel())
+        levels = self.levels(roots, is_split)
         kept = np.concatenate(levels)
         position = np.empty(len(self.parent), dtype=int)
         position[kept] = np.arange(len(kept))
@@ -127,7 +136,9 @@ def assemble(
         start, end = end, end + 2 * len(split)
         children[split] = node[start:end].reshape(2, -1).T
         parent[start:end].reshape(2, -1)[:] = split
-        for field, values in zip((*rules, larger_side), (*level[1], level[2]), strict=True):
+        for field, values in zip(
+            (*rules, larger_side), (*level.rules, level.larger_side), strict=True
+        ):
             field[split] = values
     trees = Trees(children, parent, all_counts, all_counts, rules, larger_side, loss, len(levels))
     if for_priors is not None:
