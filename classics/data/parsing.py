@@ -72,10 +72,9 @@ def _read(
         reader = BlockReader(path, layout, notation, kept | more_text | {0})
         rows = records(chain(head, lines), layout.delimiter, path)
         parts, cells = [], 0
-        for block in _blocks(rows, layout):
-            _check_size(cells := cells + len(block) * len(layout.names), path)
-            line_numbers = [number for number, _ in block]
-            parts.append((*reader.read([text for _, text in block], line_numbers), line_numbers))
+        for texts, line_numbers in _blocks(rows, layout):
+            _check_size(cells := cells + len(texts) * len(layout.names), path)
+            parts.append((*reader.read(texts, line_numbers), line_numbers))
     if not parts:
         raise ValueError(
             f"{path} has no rows below line {layout.header_line}, which was taken for its header. "
@@ -94,7 +93,7 @@ class BlockReader:
         self.codes: dict[str, int] = {}
         self.has_gaps = False
 
-    def read(self, texts: list[str], numbers: list[int]) -> tuple[Array, Array]:
+    def read(self, texts: list[str], numbers: Array) -> tuple[Array, Array]:
         """The values of some rows, and which of them stand for text."""
         try:
             values = self._quickly(texts)
@@ -114,7 +113,7 @@ class BlockReader:
 
     def _quickly(self, texts: list[str]) -> Array:
         delimiter, code = self.layout.delimiter, self._code
-        if any('"' in text and ' "' in text for text in texts):
+        if '"' in (joined := "".join(texts)) and ' "' in joined:
             raise ValueError("loadtxt does not see a quote after a space.")
         if self.has_gaps:
             texts = [_with_nan(text, delimiter) for text in texts]
@@ -128,7 +127,7 @@ class BlockReader:
             raise ValueError("The rows do not fit the header.")
         return values
 
-    def _cell_by_cell(self, texts: list[str], numbers: list[int]) -> tuple[Array, Array]:
+    def _cell_by_cell(self, texts: list[str], numbers: Array) -> tuple[Array, Array]:
         width, is_plain = len(self.layout.names), self.notation.decimal == "."
         values, is_text = np.empty((len(texts), width)), np.zeros((len(texts), width), dtype=bool)
         for i, text in enumerate(texts):
@@ -180,21 +179,23 @@ def _first_lines(lines: Iterator[str]) -> list[str]:
     return head
 
 
-def _blocks(rows: Iterator[Record], layout: Layout) -> Iterator[list[Record]]:
-    """The rows below the header, without comments. The first block is short, to find the text."""
-    block: list[Record] = []
-    size, limit = 0, 0
+def _blocks(rows: Iterator[Record], layout: Layout) -> Iterator[tuple[list[str], Array]]:
+    """The rows below the header, without comments, and their line numbers.
+
+    The first blocks are short, to find the columns of text.
+    """
+    texts, numbers, size, limit = [], [], 0, 0
+    delimiter, _, header_line, names = layout
     for number, text in rows:
-        is_comment = text.startswith("#") and len(cells_of(text, layout.delimiter)) != len(
-            layout.names
-        )
-        if number > layout.header_line and not is_comment:
-            block.append((number, text))
+        is_comment = text[0] == "#" and len(cells_of(text, delimiter)) != len(names)
+        if number > header_line and not is_comment:
+            texts.append(text)
+            numbers.append(number)
             if (size := size + len(text)) > limit:
-                yield block
-                block, size, limit = [], 0, min(4 * size, BLOCK)
-    if block:
-        yield block
+                yield texts, np.array(numbers)
+                texts, numbers, size, limit = [], [], 0, min(4 * size, BLOCK)
+    if texts:
+        yield texts, np.array(numbers)
 
 
 def _check_size(cells: float, path: Path) -> None:

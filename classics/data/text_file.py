@@ -7,6 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,10 +56,9 @@ def lines_of(path: Path, encoding: str) -> Iterator[Iterator[str]]:
             yield line.lstrip("\ufeff") if number == 1 else line
 
     try:
-        with (gzip.open if start[:2] == b"\x1f\x8b" else open)(
-            path, "rt", encoding=encoding
-        ) as text:
-            yield checked(iter(lambda: text.readline(LONGEST_LINE), ""))
+        opener: Any = gzip.open if start[:2] == b"\x1f\x8b" else open
+        with opener(path, "rt", encoding=encoding) as text:
+            yield checked(iter(partial(text.readline, LONGEST_LINE), ""))
     except UnicodeError as error:
         raise ValueError(f"{path} is not {encoding} text ({error}). {advice}") from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -78,18 +78,15 @@ def records(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Record
 
     for number, line in numbered:
         if '"' in line and line.count('"') % 2 and not line.startswith("#"):
+            parts = [line]
             try:
-                next(
-                    csv.reader(
-                        continued(parts := [line]), delimiter=delimiter, skipinitialspace=True
-                    )
-                )
+                next(csv.reader(continued(parts), delimiter=delimiter, skipinitialspace=True))
             except csv.Error:
                 raise ValueError(
                     f"{path}, line {number}: a quotation mark is never closed."
                 ) from None
             line = "".join(parts)
-        if not (filler.fullmatch(line) or METADATA.match(line)):
+        if line[:1].isalnum() or not (filler.fullmatch(line) or METADATA.match(line)):
             yield number, line
 
 

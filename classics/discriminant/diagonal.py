@@ -85,7 +85,7 @@ class DQDA(DiagonalRule):
 
     def _curved_terms(self, Z: Array) -> Array:
         with np.errstate(over="ignore"):
-            return np.fmin(ratio(1.0, self.variances_) @ np.square(Z, out=Z).T, FAR)
+            return np.fmin(ratio(1.0, self.variances_) @ np.square(Z).T, FAR)
 
     def _leave_one_out(self, X: Array, y: Array) -> tuple[Array, Array]:
         terms, exact = leave_one_out.dqda(self._distances(X), X, y, self._moments)

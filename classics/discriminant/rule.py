@@ -12,7 +12,7 @@ priors this is the maximum-likelihood rule. The methods differ only in their Σ_
     one a class     QDA       DQDA
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from classics.core.table import find_columns
 from classics.core.text import matrix_table, named_numbers, sections
 
 FAR = 1e300  # distances that overflow are all taken to be this
-NEAR = 1e4  # up to this squared distance between means, expanding the square errs by 1e-12
+NEAR = 1e4  # terms of this size cancel with an error of about 1e-12
 
 
 def gaussian_log_odds(distances: Array, log_determinants: Any, priors: Array) -> Array:
@@ -103,6 +103,14 @@ class GaussianClassifier(LogOddsClassifier):
         )
 
 
+class Expansion(NamedTuple):
+    """The parts of the log odds that do not depend on x."""
+
+    centre: Array | None  # None for 0
+    slopes: Array  # (K, p)
+    constants: Array  # (K,)
+
+
 class ExpandedRule(GaussianClassifier):
     """Scores all the classes by one matrix product, by expanding the square about a centre c.
 
@@ -110,12 +118,12 @@ class ExpandedRule(GaussianClassifier):
 
         −d_k / 2 = −zᵀ Σ_k⁻¹ z / 2 + zᵀ Σ_k⁻¹ g_k − g_kᵀ Σ_k⁻¹ g_k / 2.
 
-    If the means are very far apart these terms cancel each other's digits, and the distances
-    are measured one class at a time instead.
+    If the means are far from c these terms cancel each other's digits. So c is 0 if that is near
+    enough, or else the overall mean; and failing that the distances are measured class by class.
     """
 
     def _learn(self, X: Array, y: Array) -> None:
-        self._expansion: list[Any] = []  # filled at the first prediction
+        self._expansion: list[Expansion | None] = []  # filled at the first prediction
         super()._learn(X, y)
 
     def _solve(self, vectors: Array) -> Array:
@@ -123,17 +131,18 @@ class ExpandedRule(GaussianClassifier):
         raise NotImplementedError
 
     def _curved_terms(self, Z: Array) -> Any:
-        """(K, n): zᵀ Σ_k⁻¹ z, or 0 if the classes share it. Z may be overwritten."""
+        """(K, n): zᵀ Σ_k⁻¹ z, or 0 if the classes share it."""
         return 0.0
 
-    def _expand(self) -> tuple[Array, Array, Array] | None:
-        centre = self.priors_ @ self.means_
-        gaps = self.means_ - centre
-        slopes = self._solve(gaps)
-        remoteness = np.vecdot(gaps, slopes)
-        if remoteness.max() > NEAR or np.abs(slopes).max() > 1e100:
-            return None
-        return centre, slopes, gaussian_log_odds(remoteness, self._log_determinants, self.priors_)
+    def _expand(self) -> Expansion | None:
+        for centre in (None, self.priors_ @ self.means_):
+            gaps = self.means_ if centre is None else self.means_ - centre
+            slopes = self._solve(gaps)
+            sizes = np.abs(slopes)
+            if sizes.max() < 1e100 and np.vecdot(np.abs(gaps), sizes).max() <= NEAR:
+                at_centre = np.vecdot(gaps, slopes), self._log_determinants
+                return Expansion(centre, slopes, gaussian_log_odds(*at_centre, self.priors_))
+        return None
 
     def _log_odds(self, X: Array) -> Array:
         if not self._expansion:
@@ -141,7 +150,7 @@ class ExpandedRule(GaussianClassifier):
         if self._expansion[0] is None:
             return super()._log_odds(X)
         centre, slopes, constants = self._expansion[0]
-        Z = X - centre
+        Z = X if centre is None else X - centre
         scores = slopes @ Z.T  # (K, n)
         scores += constants[:, None] - self._curved_terms(Z) / 2
         return scores.T

@@ -103,7 +103,9 @@ class Bagging(ByProducts):
         self, template: Any, table: Table, y: Array, size: int, rng: "np.random.Generator"
     ) -> tuple[Committee, Array]:
         data, settings = template._prepare(table, y, self.classes_, np.ones(len(y)))
-        counts = [some.stop - some.start for some in blocks(size, len(y), BATCH)]
+        counts = [
+            some.stop - some.start for some in blocks(size, len(y) * len(self.classes_), BATCH)
+        ]
         batches = list(zip(counts, seeds(rng, len(counts)), strict=True))
         work = partial(_grow_batch, data, settings, data.needs_surrogates(data.X))
         trees, copies = zip(*run_tasks(work, batches, self.executor), strict=True)

@@ -61,30 +61,28 @@ class Newton:
     def minimise(self, b: Array, l1: Array, l2: Array, tolerance: float) -> Minimum:
         """From b, until the conditions for a minimum hold to within the tolerance."""
         fit, objective = self._evaluate(b, l1, l2)
-        step, before = np.zeros_like(b), np.inf
-        of_loss, is_ridge = step, bool(l2.any() and not l1.any())
+        step, before = np.zeros(len(b)), np.inf
+        of_loss, is_ridge = step, bool(np.count_nonzero(l2) and not np.count_nonzero(l1))
         for _ in range(MOST_STEPS):
             of_loss, earlier = self._by_coefficient(fit.slope), of_loss
             if self._hessian is not None and step.any():
                 learn_curvature(self._hessian, step, of_loss - earlier)
             gradient = of_loss + l2 * b
-            sign = np.sign(b)
-            excess = np.abs(gradient + l1 * sign) - l1 * (b == 0)
+            sign, is_zero = np.sign(b), b == 0
+            excess = np.abs(gradient + l1 * sign) - l1 * is_zero
             worst = excess.max()
             if worst <= tolerance or _is_nearly_there(step, worst, before, tolerance):
                 return Minimum(b, fit, True, step)
-            if worst > before / 10:
+            if worst > before / 4:
                 self._hessian = None
             before = worst
 
-            entering = _worst_zeros(excess * (b == 0), tolerance, int(np.count_nonzero(b)))
+            entering = _worst_zeros(excess * is_zero, tolerance, int(np.count_nonzero(b)))
             sign[entering] = -np.sign(gradient[entering])
             active = ((sign != 0) | (l1 == 0)).nonzero()[0]
             solve = self._system(active, fit, l2[active] + JITTER, is_ridge)
-            step = np.zeros_like(b)
-            step[active] = step_within_signs(
-                solve, (gradient + l1 * sign)[active], b[active], (sign * l1)[active]
-            )
+            step, pull = np.zeros(len(b)), (l1 * sign)[active]
+            step[active] = step_within_signs(solve, gradient[active] + pull, b[active], pull)
 
             for _ in range(MOST_HALVINGS):  # halve the step until it lowers the objective
                 fit, reached = self._evaluate(b + step, l1, l2)
@@ -112,7 +110,7 @@ class Newton:
         """A function that solves Newton's equations for some of the active coefficients.
 
         On tall data the Hessian is the dearest part, so it is kept for as long as each step
-        still gains tenfold. An old Hessian slows the descent but cannot change its end.
+        still gains fourfold. An old Hessian slows the descent but cannot change its end.
         """
         if is_ridge and self._iterates:
             return partial(self._solve_iteratively, fit, ridge)
@@ -122,7 +120,7 @@ class Newton:
                 self._hessian = self.family.hessian(Z, self.output, fit)
             hessian = self._hessian[active][:, active]
         else:
-            Z, output = self.Z[self.feature[active]], self.output[active]
+            Z, output = self.Z.take(self.feature[active], axis=0), self.output[active]
             if np.count_nonzero(ridge > JITTER) > 1.3 * fit.slope.size:  # clearly fewer cases
                 return partial(solve_among_cases, self.family.root(Z, output, fit), ridge)
             hessian = self.family.hessian(Z, output, fit)

@@ -27,7 +27,7 @@ class Euclidean:
         return np.sqrt(measure)
 
     def rough(self, cases: Array, queries: Array, out: Array) -> None:
-        """Fill `out`, (cases, queries). Both come from `shortened`, as rows (x, |x|², 1).
+        """Fill `out`, (cases, queries). Both come from Shortened, as rows (x, |x|², 1).
 
         |x − y|² = −2 x·y + |x|² + |y|², so one matrix product gives all the pairs.
         """
@@ -81,19 +81,32 @@ class Manhattan(Euclidean):
 METRICS = {"euclidean": Euclidean(), "manhattan": Manhattan(), "correlation": Correlation()}
 
 
-def shortened(cases: Array, queries: Array) -> list[Array]:
-    """Both sets as rows (x, |x|², 1), with x moved near the origin and scaled to within ±1."""
-    a, b, c = cases[0], cases[len(cases) // 2], cases[-1]
-    centre = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))  # their median
-    high, low = max(cases.max(), queries.max()), min(cases.min(), queries.min())
-    scale = 1 / (high - low) if high - low > 1e-300 else 1.0
-    p = cases.shape[1]
-    both = [np.empty((len(X), p + 2), np.float32 if p <= 2000 else float) for X in (cases, queries)]
-    for X, short in zip((cases, queries), both, strict=True):
+class Shortened:
+    """Learning cases as `rows` (x, |x|², 1), with x near the origin and within ±1."""
+
+    def __init__(self, cases: Array) -> None:
+        a, b, c = cases[0], cases[len(cases) // 2], cases[-1]
+        self._centre = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))  # the median
+        self._low, self._high = cases.min(), cases.max()
+        self._range = self._high - self._low if self._high - self._low > 1e-300 else 1.0
+        self.rows = self._as_rows(cases)
+
+    def like(self, queries: Array) -> Array:
+        """Queries in the same form. One so far off that it would overflow is brought nearer.
+
+        It is still so far that the rough measure rules out no case.
+        """
+        low, high = self._low - 1e12 * self._range, self._high + 1e12 * self._range
+        is_inside = low <= queries.min() and queries.max() <= high
+        return self._as_rows(queries if is_inside else queries.clip(low, high))
+
+    def _as_rows(self, X: Array) -> Array:
+        p = X.shape[1]
+        short = np.empty((len(X), p + 2), np.float32 if p <= 2000 else float)
         for rows in blocks(*X.shape):
-            np.multiply(X[rows] - centre, scale, out=short[rows, :p])
+            np.multiply(X[rows] - self._centre, 1 / self._range, out=short[rows, :p])
         short[:, p], short[:, p + 1] = np.vecdot(short[:, :p], short[:, :p]), 1
-    return both
+        return short
 
 
 def rough_error(metric: Euclidean, queries: Array, rough: Array) -> Array:

@@ -17,7 +17,7 @@ from classics.core.checks import check_choice, check_count
 from classics.core.models import ProbabilisticClassifier
 from classics.core.text import sections, text_table
 from classics.neighbors.distances import METRICS
-from classics.neighbors.search import Neighbours, search
+from classics.neighbors.search import Index, Neighbours
 
 
 def votes_for_every_k(neighbours: Neighbours, y: Array, K: int, largest_k: int) -> Array:
@@ -51,7 +51,7 @@ class KNN(ProbabilisticClassifier):
 
     def _learn(self, X: Array, y: Array) -> None:
         self._metric = METRICS.get(check_choice(self.metric, "metric", [*METRICS, "precomputed"]))
-        self._cases, self._y = self._prepared(X).copy(), y
+        self._index, self._y = Index(self._metric, self._prepared(X).copy()), y
         if self._is_pairwise and X.shape[0] != X.shape[1]:
             raise ValueError(f"Precomputed distances must be square, not of shape {X.shape}.")
 
@@ -59,7 +59,7 @@ class KNN(ProbabilisticClassifier):
         self.loo_errors_ = None
         if np.ndim(self.k) > 0:
             errors = np.zeros(len(self.candidates_))
-            for rows, votes in self._votes(self._cases, self.candidates_[-1], skip_self=True):
+            for rows, votes in self._votes(self._index.cases, self.candidates_[-1], skip_self=True):
                 errors += (votes[:, self.candidates_ - 1].argmax(axis=0) != y[rows]).sum(axis=1)
             self.loo_errors_ = errors / len(y)
         self.k_ = int(self.candidates_[0 if self.loo_errors_ is None else errors.argmin()])
@@ -70,7 +70,7 @@ class KNN(ProbabilisticClassifier):
     def _leave_one_out(self, X: Array, y: Array) -> tuple[Array, Array]:
         if np.ndim(self.k) > 0 or self.k_ == len(y):  # a k must be chosen without the case
             return np.zeros((len(y), len(self.classes_))), np.zeros(len(y), dtype=bool)
-        return self._shares(self._cases, skip_self=True), np.ones(len(y), dtype=bool)
+        return self._shares(self._index.cases, skip_self=True), np.ones(len(y), dtype=bool)
 
     def _shares(self, queries: Array, skip_self: bool = False) -> Array:
         shares = np.empty((len(self.classes_), len(queries)))
@@ -79,7 +79,7 @@ class KNN(ProbabilisticClassifier):
         return shares.T
 
     def _votes(self, queries: Array, k: int, skip_self: bool) -> Iterator[tuple[Array, Array]]:
-        for rows, neighbours in search(self._metric, self._cases, queries, k, skip_self):
+        for rows, neighbours in self._index.search(queries, k, skip_self):
             yield rows, votes_for_every_k(neighbours, self._y, len(self.classes_), k)
 
     def neighbours(self, X: Data) -> tuple[Array, Array]:
@@ -87,7 +87,7 @@ class KNN(ProbabilisticClassifier):
         queries = self._prepared(self._new_cases(X))
         measure = np.empty((len(queries), self.k_))
         cases = np.empty(measure.shape, dtype=int)
-        for rows, found in search(self._metric, self._cases, queries, self.k_):
+        for rows, found in self._index.search(queries, self.k_):
             first = np.flatnonzero(np.diff(found.query, prepend=-1))
             kept = first[:, None] + np.arange(self.k_)
             measure[rows], cases[rows] = found.measure[kept], found.case[kept]

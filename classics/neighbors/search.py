@@ -7,12 +7,12 @@ blocks, so the matrix of all distances never exists.
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from classics.core.arrays import Array, blocks
-from classics.neighbors.distances import Correlation, Euclidean, rough_error, shortened
+from classics.neighbors.distances import Correlation, Euclidean, Shortened, rough_error
 from classics.neighbors.regions import is_worthwhile, regions
 
 SAME_DISTANCE = 1e-9  # relative
@@ -28,51 +28,67 @@ class Neighbours(NamedTuple):
     rank: Array  # how many cases are strictly nearer, so that tied cases share a rank
 
 
-def search(
-    metric: Euclidean | None, cases: Array, queries: Array, k: int, skip_self: bool = False
-) -> Iterator[tuple[Array, Neighbours]]:
-    """The rows of each block of queries, and their neighbours. With no metric, they are distances.
+class Index:
+    """The learning cases, ready to be searched. With no metric, a query is its distances."""
 
-    With `skip_self` the queries are the cases, and none is its own neighbour.
-    """
-    every = np.arange(len(queries))
-    if metric is None or isinstance(metric, Correlation) or not is_worthwhile(cases, queries):
-        for rows, found in _search_all(metric, cases, queries, k, every if skip_self else None):
-            yield every[rows], found
-        return
-    for group, near in regions(metric, cases, queries, k + skip_self):
-        own = near.searchsorted(group) if skip_self else None
-        for rows, found in _search_all(metric, cases[near], queries[group], k, own):
-            yield group[rows], found._replace(case=near[found.case])
+    def __init__(self, metric: Euclidean | None, cases: Array) -> None:
+        self.metric, self.cases = metric, cases
+        self._short = None if metric is None else Shortened(cases)
 
+    def search(
+        self, queries: Array, k: int, skip_self: bool = False
+    ) -> Iterator[tuple[Array, Neighbours]]:
+        """The rows of each block of queries, and their neighbours.
 
-def _search_all(
-    metric: Euclidean | None, cases: Array, queries: Array, k: int, own: Array | None
-) -> Iterator[tuple[slice, Neighbours]]:
-    """`own` gives each query a case to leave out."""
-    n = len(cases)
-    short_cases, short = (cases, queries) if metric is None else shortened(cases, queries)
-    size = max(min(math.isqrt(2 * n // k), n // (4 * k)), 1)  # of the groups in `_shortlist`
-    for rows in blocks(len(queries), n, BLOCK, at_least=min(256, 4 * BLOCK // n + 1)):
-        rough = np.empty((n + -n % size, rows.stop - rows.start), short.dtype)
+        With `skip_self` the queries are the cases, and none is its own neighbour.
+        """
+        metric, cases, every = self.metric, self.cases, np.arange(len(queries))
+        if metric is None or isinstance(metric, Correlation) or not is_worthwhile(cases, queries):
+            for rows, found in self._search_all(queries, k, every if skip_self else None):
+                yield every[rows], found
+            return
+        for group, near in regions(metric, cases, queries, k + skip_self):
+            own = near.searchsorted(group) if skip_self else None
+            for rows, found in Index(metric, cases[near])._search_all(queries[group], k, own):
+                yield group[rows], found._replace(case=near[found.case])
+
+    def _search_all(
+        self, queries: Array, k: int, own: Array | None
+    ) -> Iterator[tuple[slice, Neighbours]]:
+        """`own` gives each query a case to leave out."""
+        n = len(self.cases)
+        size = max(min(math.isqrt(2 * n // k), n // (4 * k)), 1)  # of the groups in `_shortlist`
+        for rows in blocks(len(queries), n, BLOCK, at_least=min(256, 4 * BLOCK // n + 1)):
+            rough, error = self._rough(queries[rows], padding=-n % size)
+            if own is not None:
+                rough[own[rows], np.arange(rough.shape[1])] = np.inf
+            query, case = _shortlist(rough, k, size, error)
+            yield rows, _nearest(query, case, self._exact(queries[rows], query, case), k)
+
+    def _rough(self, queries: Array, padding: int) -> tuple[Array, Callable[[Array], Any]]:
+        """(cases + padding, queries) measures, and a function that bounds the error in them."""
+        n = len(self.cases)
+        if self.metric is None or self._short is None:
+            return np.vstack([queries.T, np.full((padding, len(queries)), np.inf)]), lambda _: 0
+        short = self._short.like(queries)
+        rough = np.empty((n + padding, len(queries)), short.dtype)
+        self.metric.rough(self._short.rows, short, out=rough[:n])
         rough[n:] = np.inf
-        if metric is None:
-            rough[:n] = queries[rows].T
-        else:
-            metric.rough(short_cases, short[rows], out=rough[:n])
-        if own is not None:
-            rough[own[rows], np.arange(rough.shape[1])] = np.inf
+        return rough, partial(rough_error, self.metric, short)
 
-        query, case = _shortlist(rough, k, size, partial(_allowance, metric, short[rows], k))
-        if metric is None:
-            measure = rough[case, query]
-        else:
-            measure = _measured(metric, queries[rows], query, cases, case)
-        yield rows, _nearest(query, case, measure, k)
+    def _exact(self, queries: Array, query: Array, case: Array) -> Array:
+        if self.metric is None:
+            return queries[query, case]
+        measure = np.empty(len(query))
+        for pairs in blocks(len(query), queries.shape[1]):
+            differences = self.cases.take(case[pairs], axis=0)
+            differences -= queries.take(query[pairs], axis=0)
+            measure[pairs] = self.metric.exact(differences)
+        return measure
 
 
 def _shortlist(
-    rough: Array, k: int, size: int, allowance: Callable[[Array], Array]
+    rough: Array, k: int, size: int, error: Callable[[Array], Any]
 ) -> tuple[Array, Array]:
     """The pairs (query, case) that may be among the k nearest, from (cases, queries) measures.
 
@@ -83,25 +99,11 @@ def _shortlist(
     groups = rough.reshape(-1, size, m)
     minima = np.ascontiguousarray(groups.min(axis=1).T)  # (queries, groups)
     reach = np.partition(minima, k - 1)[:, k - 1]
-    reach = reach + allowance(reach)
+    # Allow for a chain of ties, and for the error in both the reach and a measure beside it.
+    reach = reach + k * SAME_DISTANCE * np.abs(reach) + 2 * error(reach)
     query, group = np.divmod(np.flatnonzero(minima <= reach[:, None]), len(groups))
     pair, place = np.divmod(np.flatnonzero(groups[group, :, query] <= reach[query, None]), size)
     return query[pair], group[pair] * size + place
-
-
-def _allowance(metric: Euclidean | None, queries: Array, k: int, reach: Array) -> Array:
-    """For a chain of ties, and for the error in both the reach and a measure beside it."""
-    error = 0 if metric is None else rough_error(metric, queries, reach)
-    return k * SAME_DISTANCE * np.abs(reach) + 2 * error
-
-
-def _measured(metric: Euclidean, queries: Array, query: Array, cases: Array, case: Array) -> Array:
-    measure = np.empty(len(query))
-    for pairs in blocks(len(query), cases.shape[1]):
-        differences = cases.take(case[pairs], axis=0)
-        differences -= queries.take(query[pairs], axis=0)
-        measure[pairs] = metric.exact(differences)
-    return measure
 
 
 def _nearest(query: Array, case: Array, measure: Array, k: int) -> Neighbours:

@@ -34,8 +34,10 @@ class SmoothingSpline(Regressor):
 
     def _learn(self, X: Array, y: Array) -> None:
         check_few_features(X, "SmoothingSpline")
+        order = X[:, 0].argsort()  # so that each block of cases meets few B-splines
+        X, y = X[order], y[order]
         basis = self._basis = SplineBasis(X, max(MOST_KNOTS // X.shape[1], 10))
-        self._mean, parts = y.mean(), list(blocks(len(X), len(basis.roughness), at_least=256))
+        self._mean, parts = y.mean(), list(blocks(len(X), len(basis.roughness), at_least=512))
         y = y - self._mean
         coordinates = np.sum([y[rows] @ basis(X[rows]) for rows in parts], axis=0)
 

@@ -31,8 +31,12 @@ def b_splines(x: Array, knots: Array, derivative: int = 0) -> Array:
     values = np.ones((len(x), 1))
     for degree in (1, 2, 3):
         low, high = t[first + np.arange(4 - degree, 4)], t[first + np.arange(4, 4 + degree)]
-        rising = values * (degree if degree > 3 - derivative else x[:, None] - low) / (high - low)
-        falling = -rising if degree > 3 - derivative else values - rising
+        if degree > 3 - derivative:  # the slope of a blend is a difference of its two parts
+            rising = values * degree / (high - low)
+            falling = -rising
+        else:
+            rising = values * (x[:, None] - low) / (high - low)
+            falling = values - rising
         values = np.zeros((len(x), degree + 1))
         values[:, :-1] = falling
         values[:, 1:] += rising
@@ -57,6 +61,21 @@ def curvature_root(knots: Array) -> Array:
     return b_splines(points.ravel(), knots, derivative=2) * np.sqrt(np.tile(widths, 2) / 2)[:, None]
 
 
+def diagonalise_both(F: Array, R: Array) -> tuple[Array, Array]:
+    """T and r, falling, with Tᵀ FᵀF T = I and Tᵀ RᵀR T = diag(r). F is square.
+
+    Whiten the sum of the two matrices. They then add up to the identity, so the axes of one
+    are axes of the other. Directions in which F vanishes, to rounding, are left out.
+    """
+    whitened, lengths, axes = np.linalg.svd(np.vstack([F, R]), full_matrices=False)
+    rank = np.count_nonzero(lengths > 1e-13 * lengths[0])
+    _, in_R, rotation = np.linalg.svd(whitened[len(F) :, :rank], full_matrices=False)
+    in_F = np.sqrt(squared_norms(rotation @ whitened[: len(F), :rank].T))
+    seen = in_F > 1e-6
+    T = axes[:rank].T / lengths[:rank] @ rotation[seen].T / in_F[seen]
+    return T, (in_R[seen] / in_F[seen]) ** 2
+
+
 class SplineBasis:
     """Functions that are orthonormal over the cases, each with its `roughness`, ∫ f″².
 
@@ -69,32 +88,27 @@ class SplineBasis:
         self._knots = [choose_knots(x, most_knots) for x in self._rescaled(X)]
         fit_root, rough_root = self._fit_root(X), self._rough_root()
 
-        # Whiten the sum of the two matrices, balanced so that neither drowns the other.
-        size = len(fit_root)
-        balance = min(
-            np.sqrt(len(X) / size**4),
-            1e3 * np.abs(fit_root).max() / (np.abs(rough_root).max() or 1),
-        )
-        stacked, lengths, axes = np.linalg.svd(np.vstack([fit_root, balance * rough_root]), False)
-        rank = np.count_nonzero(lengths > 1e-13 * lengths[0])
-        whiten = axes[:rank].T / lengths[:rank]  # (B-splines, rank)
-
-        # The two now add up to the identity, so the axes of one are axes of the other.
-        _, bends, rotate = np.linalg.svd(stacked[size:, :rank], full_matrices=False)
+        # The answer is the same for any balance, but rounding is least if neither matrix drowns
+        # the other. With m even knots, BᵀB is about n / m and Ω about m³.
+        for_even_knots = np.sqrt(len(X) / len(fit_root) ** 4)
+        at_most = 1e3 * np.abs(fit_root).max() / (np.abs(rough_root).max() or 1)
+        balance = min(for_even_knots, at_most)
+        self._to_basis, roughness = diagonalise_both(fit_root, balance * rough_root)
         lines = np.linalg.matrix_rank(np.vstack([np.ones(len(X)), self._rescaled(X)]))
-        norms = np.sqrt(squared_norms(rotate @ stacked[:size, :rank].T))  # over the cases
-        bends[-lines:] = 0.0  # exactly, since a line does not bend
-        seen = norms > 1e-6  # the others vanish at every case
-        self._to_basis = whiten @ rotate[seen].T / norms[seen]
-        self.roughness = (bends[seen] / norms[seen] / balance) ** 2
+        roughness[-lines:] = 0.0  # exactly, since a line does not bend
+        self.roughness = roughness / balance**2
 
     def _fit_root(self, X: Array) -> Array:
-        """A square R with RᵀR = BᵀB."""
+        """A square R with RᵀR = BᵀB. Each block of cases is first reduced to such a root."""
         size = 1 + sum(len(knots) + 2 for knots in self._knots)
-        root: Any = np.zeros((size, size))
-        for rows in blocks(len(X), size, at_least=10 * size):
-            root = np.linalg.qr(np.vstack([root, self._b_splines(X[rows])]), mode="r")
-        return root
+        roots: list[Any] = [np.zeros((size, size))]
+        for rows in blocks(len(X), size, at_least=4 * size):
+            B, used = self._used_b_splines(X[rows])
+            roots.append(np.zeros((min(B.shape), size)))
+            roots[-1][:, used] = np.linalg.qr(B, mode="r")
+            if rows.stop == len(X) or sum(map(len, roots)) > 4 * size:
+                roots = [np.linalg.qr(np.vstack(roots), mode="r")]
+        return roots[0]
 
     def _rough_root(self) -> Array:
         """R with RᵀR = Ω: a block for each feature, and nothing for the constant."""
@@ -107,7 +121,8 @@ class SplineBasis:
 
     def __call__(self, X: Array) -> Array:
         """(n, functions)"""
-        return self._b_splines(X) @ self._to_basis
+        B, used = self._used_b_splines(X)
+        return B @ self._to_basis[used]
 
     def evaluate(self, X: Array, coordinates: Array) -> Array:
         """The function with these coordinates, at any cases."""
@@ -134,6 +149,12 @@ class SplineBasis:
 
     def _rescaled(self, X: Array) -> Array:
         return ((X - self._low)[:, self._varying] / self._range[self._varying]).T
+
+    def _used_b_splines(self, X: Array) -> tuple[Array, Array]:
+        """Without those that are 0 at all these cases: nearly all, if the cases lie together."""
+        B = self._b_splines(X)
+        used = np.flatnonzero(np.ones(len(B)) @ np.abs(B))
+        return B[:, used], used
 
     def _b_splines(self, X: Array) -> Array:
         return np.hstack(

@@ -21,7 +21,7 @@ from classics.core.splits import Folds, generator, seeds
 from classics.core.table import Table
 from classics.core.text import listing, matrix_table, sections
 from classics.trees import pruning
-from classics.trees.growing import BATCH, Settings
+from classics.trees.growing import Settings
 from classics.trees.impurity import CRITERIA
 from classics.trees.nodes import Node, as_text, depth_that_fits
 from classics.trees.ranks import LearningSet
@@ -126,7 +126,7 @@ class ClassificationTree(ProbabilisticClassifier):
     def _leaves(self, X: Array) -> Array:
         X = self._data.coded(X)
         tree, case = self._grown.get(self._data.needs_surrogates(X)), np.arange(len(X))
-        parts = [case[some] for some in blocks(len(X), 1, BATCH // 4)]
+        parts = [case[some] for some in blocks(len(X), 8)]
         return np.concatenate([tree.descend(0 * part, part, cells_of(X)) for part in parts])
 
     def _probabilities(self, X: Array) -> Array:

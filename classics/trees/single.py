@@ -51,7 +51,7 @@ class SingleTree:
         if len(folds) < 2:
             raise ValueError("Cross-validation needs cases of positive weight in two folds.")
         sums = np.zeros((2, len(alpha)))
-        for some in blocks(len(folds), data.n, BATCH):
+        for some in blocks(len(folds), data.n * len(data.classes), BATCH):
             held_out = fold == folds[some, None]
             trees = self._grow(~held_out, data.needs_surrogates(data.X))
             root, case = held_out.nonzero()

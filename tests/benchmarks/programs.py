@@ -1,5 +1,6 @@
 """Whole programs, started as users start them."""
 
+import compileall
 import json
 import subprocess
 import sys
@@ -29,6 +30,7 @@ def python(*arguments):
 
 
 def jobs():
+    compileall.compile_dir(Path(c.__file__).parent, quiet=1)  # as pip does, and did for the peer
     peer = Peer("sklearn.ensemble", [python("-c", "import sklearn.ensemble")], 8)
     yield Job("import classics", "", python("-c", "import classics"), [peer])
 
