@@ -27,12 +27,12 @@ def gini_gain(left: Array, total: Array) -> Array:
     """
     n_left = sum_classes(left)
     share = n_left / (sum_classes(total) + TINY)
-    classes = slice(1 if len(left) == 2 else None)  # of two, one's surplus is the other's deficit
-    surplus = share * total[classes]
-    np.subtract(left[classes], surplus, out=surplus)
-    squares = (
-        np.einsum("k...,k...->...", surplus, surplus) if len(left) > 2 else 2 * surplus[0] ** 2
-    )
+    if len(left) == 2:  # one class's surplus is the other's deficit
+        squares = 2 * (left[0] - share * total[0]) ** 2
+    else:
+        surplus = share * total
+        np.subtract(left, surplus, out=surplus)
+        squares = np.einsum("k...,k...->...", surplus, surplus)
     squares /= (1 - share) * n_left + TINY
     return squares
 

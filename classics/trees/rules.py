@@ -33,13 +33,11 @@ class Rules(NamedTuple):
         side = (x >= bound).astype(np.int8)
         known = (feature >= 0) & ~np.isnan(x)
         if self.sides.shape[-1]:
-            by_level = (known & np.isnan(bound)).nonzero()[0]
-            side[by_level] = self.sides.take(
-                rule[by_level] * self.sides.shape[-1] + x[by_level].astype(int)
-            )
+            by_level = known & np.isnan(bound)
+            level = x[by_level].astype(int)
+            side[by_level] = self.sides.take(rule[by_level] * self.sides.shape[-1] + level)
         side ^= self.reversed.take(rule) & (side != UNKNOWN)
-        side[~known] = UNKNOWN
-        return side
+        return np.maximum(side, ~known * np.int8(UNKNOWN))
 
 
 def no_rules(shape: tuple[int, ...], levels: int) -> Rules:

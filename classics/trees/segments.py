@@ -34,9 +34,14 @@ class Segments:
         return np.add.reduceat(values, self.starts, axis=-1)
 
     def running_sums(self, values: Array, sums: Array) -> Array:
-        """Cumulative sums of whole numbers that start again in each node. Overwrites `values`."""
-        values[..., self.starts[1:]] -= sums[..., :-1]
-        return values.cumsum(axis=-1, out=values)
+        """Cumulative sums of whole numbers that start again in each node. Overwrites `values`.
+
+        A node's last member takes its sum away again, and so gets 0. That is no loss: a cut
+        after it has an empty side either way.
+        """
+        values[..., self.starts + self.sizes - 1] -= sums
+        flat = values.ravel()
+        return flat.cumsum(out=flat).reshape(values.shape)
 
     def first_reaching(self, values: Array, levels: Array) -> Array:
         """(rows, nodes): where in `values.ravel()` each node first reaches its level.

@@ -116,18 +116,15 @@ class Search:
         observed = ranks != self.data.missing if self.data.has_missing else None
         gains = self.criterion(*self._by_class.left_and_total(order, observed))
         if self.data.has_ties:  # no cut between equal values
-            np.putmask(gains.ravel()[:-1], ranks.ravel()[:-1] == ranks.ravel()[1:], 0.0)
+            gains *= ranks != np.roll(ranks, -1)
         if self.min_leaf > 1:
             (left,), (total,) = self._rows.left_and_total(order, observed)
             gains *= np.minimum(left, total - left) >= self.min_leaf
         gain = self.nodes.maxima(gains)
         sought = gain if self._runners_up else gain.max(axis=0)
         cut = self.nodes.first_reaching(gains, sought - NEGLIGIBLE)
-        return (
-            gain,
-            self.case.take(order.take(cut)),
-            self.case.take(order.take(cut + 1, mode="clip")),
-        )
+        below, above = self.case.take(order.take([cut, cut + 1], mode="clip"))
+        return gain, below, above
 
     def _ranks(self, features: Array) -> Array:
         """(f, members)"""

@@ -51,8 +51,8 @@ def with_surrogates(primary: Rules, search: Search, weight: Array) -> tuple[Rule
     rules = others.best(best_others, runners_up=True)
 
     # The search does not say in which direction a split agrees, so try each on the members.
-    place, member = np.divmod(np.arange(rules.feature.shape[1] * len(case)), len(case))
-    said = rules.side((nodes.node[member], place), case[member], values).reshape(-1, len(case))
+    places = np.arange(rules.feature.shape[1])[:, None]
+    said = rules.side((nodes.node, places), case, values)  # (surrogates, members)
     rules.reversed[:] = rules.gain * (1 - TIE) < nodes.sums(weight * (said == 1 - side)).T
     # From here on a surrogate's gain is its adjusted agreement, not the agreeing weight.
     larger, smaller = np.maximum(left, right)[:, None], np.minimum(left, right)[:, None]
