@@ -15,17 +15,6 @@ TIE = 1e-10  # numbers this close, relative to their size, differ by rounding al
 CACHE = 2**16  # elements of an array that stays in the processor's cache
 
 
-def _keep_freed_memory() -> None:
-    """glibc hands freed arrays back to the system, and the next then faults in page by page.
-
-    Once it has seen an array of this size freed, it keeps smaller ones. This one is never touched.
-    """
-    np.empty(2**21)
-
-
-_keep_freed_memory()
-
-
 def blocks(n: int, width: int, budget: int = CACHE, at_least: int = 1) -> Iterator[slice]:
     """Slices that cut n rows of `width` elements into blocks of about `budget` elements."""
     step = max(budget // max(width, 1), at_least)

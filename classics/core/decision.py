@@ -80,6 +80,11 @@ def loss_matrix(loss: Loss, K: int) -> Array:
     return matrix
 
 
+def checked_loss(loss: Loss, K: int) -> Array | None:
+    """As `loss_matrix`, but None stays None, for which decisions are quicker."""
+    return None if loss is None else loss_matrix(loss, K)
+
+
 def class_priors(priors: Priors, classes: Array, counts: Array) -> Array:
     """The checked priors, in the order of `classes`. `counts` may have leading axes."""
     K = len(classes)

@@ -47,15 +47,10 @@ def class_moments(X: Array, y: Array, K: int, matrices: int = 0) -> Moments:
     for rows in blocks(n, max(p, K), at_least=max(p * matrices, 32)):
         shifted = anchors.take(y[rows], axis=-2)
         np.subtract(X[..., rows, :], shifted, out=shifted)
+        _add_products(scatters, shifted, y[rows])
         members = indicators(y[rows], K)  # (K, rows)
         sums += members @ shifted
-        for k in range(matrices):
-            some = shifted if matrices == 1 else shifted.compress(y[rows] == k, axis=-2)
-            scatters[..., k, :, :] += some.mT @ some
-        if matrices < K:
-            squares += members @ np.square(shifted, out=shifted)
-    if matrices == K:
-        squares += scatters.diagonal(axis1=-2, axis2=-1)
+        squares += members @ np.square(shifted, out=shifted)
 
     offsets = sums / counts[:, None]
     means = anchors + offsets
@@ -65,6 +60,14 @@ def class_moments(X: Array, y: Array, K: int, matrices: int = 0) -> Moments:
         by_matrix = (*batch, matrices, -1, p)  # the classes that each matrix covers
         scatters -= sums.reshape(by_matrix).mT @ offsets.reshape(by_matrix)
     return Moments(counts, means, squares, scatters)
+
+
+def _add_products(scatters: Array, X: Array, y: Array) -> None:
+    """Add Σ x xᵀ to the one pooled matrix, or to each class's, or to none."""
+    is_pooled = scatters.shape[-3] == 1
+    for k in range(scatters.shape[-3]):
+        some = X if is_pooled else X.compress(y == k, axis=-2)
+        scatters[..., k, :, :] += some.mT @ some
 
 
 def differ(means: Array) -> Array:

@@ -9,7 +9,8 @@ The fit takes two steps, as in R's MASS.
    ratio of variance between classes to variance within.
 
 Along every other direction a case is equally far from all the means, so the posteriors
-depend only on its discriminant scores.
+depend only on its discriminant scores. They are linear in x, and ExpandedRule in rule.py
+computes them.
 """
 
 from typing import Any
@@ -29,7 +30,7 @@ from classics.core.moments import Moments
 from classics.core.table import Table
 from classics.core.text import listing, matrix_table, named_numbers, sections
 from classics.discriminant import leave_one_out
-from classics.discriminant.rule import LinearRule, gaussian_posteriors
+from classics.discriminant.rule import LinearRule, gaussian_log_odds, gaussian_posteriors
 from classics.discriminant.sphering import perfect_features, sphere_within_classes, sphered_lengths
 
 
@@ -105,7 +106,11 @@ class LDA(Discriminants, LinearRule):
         return sphered_lengths(differences, self._sphering)
 
     def _solve(self, vectors: Array) -> Array:
-        return vectors @ self._sphering @ self._sphering.T
+        """W⁻¹ v, less a part that is the same for all the class means."""
+        return vectors @ self.scaling_ @ self.scaling_.T
+
+    def _log_odds_from_distances(self, X: Array) -> Array:
+        return gaussian_log_odds(self._score_distances(self._project(X)), 0.0, self.priors_)
 
     def _covariances(self, columns: list[int]) -> Array:
         root = self._within.root()[columns]

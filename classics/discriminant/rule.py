@@ -18,7 +18,7 @@ import numpy as np
 
 from classics.core.arrays import Array, Data, blocks, log
 from classics.core.checks import find_class
-from classics.core.decision import Loss, Priors, class_priors, loss_matrix, softmax
+from classics.core.decision import Loss, Priors, checked_loss, class_priors, loss_matrix, softmax
 from classics.core.models import LogOddsClassifier
 from classics.core.moments import Moments, class_moments
 from classics.core.table import find_columns
@@ -52,7 +52,7 @@ class GaussianClassifier(LogOddsClassifier):
         self._moments = class_moments(X, y, K, self._scatter_matrices(len(X), X.shape[1], K))
         self.means_ = self._moments.means
         self.priors_ = class_priors(self.priors, self.classes_, self._moments.counts)
-        self.loss_ = None if self.loss is None else loss_matrix(self.loss, K)
+        self.loss_ = checked_loss(self.loss, K)
         self._learn_covariance(X, y, self._moments)
 
     def _scatter_matrices(self, n: int, p: int, K: int) -> int:
@@ -73,12 +73,16 @@ class GaussianClassifier(LogOddsClassifier):
         distances = np.empty((len(self.classes_), len(X)))
         with np.errstate(over="ignore", invalid="ignore"):
             for rows in blocks(len(X), X.shape[1], at_least=32):
+                # NumPy is slow along short rows, so lay those out by column.
                 cases = np.asfortranarray(X[rows]) if X.shape[1] < 64 else X[rows]
                 for k, mean in enumerate(self.means_):
                     distances[k, rows] = self._squared_lengths(k, cases - mean)
         return distances.T
 
     def _log_odds(self, X: Array) -> Array:
+        return self._log_odds_from_distances(X)
+
+    def _log_odds_from_distances(self, X: Array) -> Array:
         return gaussian_log_odds(self._distances(X), self._log_determinants, self.priors_)
 
     def distance_to_nearest_centre(self, X: Data) -> Array:
@@ -123,7 +127,8 @@ class ExpandedRule(GaussianClassifier):
     """
 
     def _learn(self, X: Array, y: Array) -> None:
-        self._expansion: list[Expansion | None] = []  # filled at the first prediction
+        # Filled at the first prediction, which must not add attributes to a fitted estimator.
+        self._expansion: list[Expansion | None] = []
         super()._learn(X, y)
 
     def _solve(self, vectors: Array) -> Array:
@@ -148,7 +153,7 @@ class ExpandedRule(GaussianClassifier):
         if not self._expansion:
             self._expansion.append(self._expand())
         if self._expansion[0] is None:
-            return super()._log_odds(X)
+            return self._log_odds_from_distances(X)
         centre, slopes, constants = self._expansion[0]
         Z = X if centre is None else X - centre
         scores = slopes @ Z.T  # (K, n)

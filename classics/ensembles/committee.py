@@ -19,9 +19,7 @@ from classics.core.table import Table
 from classics.trees.classifier import ClassificationTree
 from classics.trees.ranks import LearningSet
 from classics.trees.rules import cells_of
-from classics.trees.structure import Grown, Trees
-
-PAIRS = 2**14  # asked at a time
+from classics.trees.structure import PAIRS, Grown, Trees
 
 
 def member_template(estimator: Any) -> Any:
@@ -112,7 +110,7 @@ class Committee:
         """(n, K): the summed weights of the members that give each case each class."""
         X, K = self.prepared(X), len(self.classes)
         votes = np.zeros((len(X), K))
-        for rows in blocks(len(X), 1, PAIRS // 2):
+        for rows in blocks(len(X), 1, PAIRS // 4):
             n = rows.stop - rows.start
             for some in blocks(len(self), n, PAIRS):
                 member, case = all_pairs(some, n)

@@ -8,7 +8,8 @@ import numpy as np
 
 from classics.core.arrays import Array, blocks, largest, ratio
 from classics.core.text import matrix_table
-from classics.ensembles.committee import PAIRS, Committee
+from classics.ensembles.committee import Committee
+from classics.trees.structure import PAIRS
 
 
 class NoOutOfBagError(ValueError, AttributeError):
@@ -71,7 +72,7 @@ class OutOfBag:
         """(members, n): the class given to each case that is out of the bag, else −1."""
         X = self.committee.prepared(self.X)
         decisions = np.full(self.in_bag.shape, -1, np.min_scalar_type(-len(self.committee.classes)))
-        for _, member, case in self._pairs(3 * PAIRS):
+        for _, member, case in self._pairs(2 * PAIRS):
             decisions[member, case] = self.committee.decide(X, member, case)
         return decisions
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from classics.core.arrays import Array, blocks, ratio
-from classics.ensembles.committee import PAIRS, Committee, all_pairs
+from classics.ensembles.committee import Committee, all_pairs
+from classics.trees.structure import PAIRS
 
 
 def leaves_of(committee: Committee, X: Array) -> Array:

@@ -41,6 +41,7 @@ class Continuation:
             if self._others_stay_out(result.fit.slope, lam):
                 break
             pulls = self._pulls(result.fit.slope)
+            # Widening copies rows, so wait until one is well past NEAR, and then take all that are.
             if (strongest := pulls.max()) > lam * (1 + NEAR) / 2:
                 self._widen(np.flatnonzero(pulls > NEAR * lam))
                 b, self._largest_pull = self._padded(b), NEAR * lam

@@ -47,7 +47,7 @@ class Design:
 
         original, self._sign = _first_duplicates(self.Z[1:], l1, l2)
         kept = np.flatnonzero(original == np.arange(len(original)))
-        self._row = 1 + kept.searchsorted(original) if len(kept) < len(original) else 1 + original
+        self._row = 1 + kept.searchsorted(original)
         self._copies = np.bincount(self._row, minlength=1)
         if len(kept) < len(original):
             self.Z = self.Z[np.append(0, 1 + kept)]

@@ -5,7 +5,9 @@ The loss is minus the log-likelihood, averaged with weights that sum to 1. In ev
 its derivative by a score is weight × (fitted − observed).
 """
 
-from typing import NamedTuple
+from functools import reduce
+from operator import iadd
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +20,7 @@ class Fit(NamedTuple):
 
     loss: float
     slope: Array  # (M, n): the derivative of the loss by each score
-    probabilities: Array  # from which the second derivatives follow
+    probabilities: Any = None  # of classes, from which their second derivatives follow
 
 
 class Family:
@@ -39,20 +41,17 @@ class Family:
         raise NotImplementedError
 
     def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
-        """R, with a row for each coefficient, such that the Hessian is R Rᵀ."""
+        """R such that the Hessian is R Rᵀ. Z has a row for each coefficient, on these cases."""
         raise NotImplementedError
 
     def change_in_slope(self, change: Array, fit: Fit) -> Array:
         """For a small change in the scores: each case's second derivatives, times its change."""
         raise NotImplementedError
 
-    def hessian(self, Z: Array, output: Array, fit: Fit) -> Array:
-        """The second derivatives of the loss by the coefficients."""
-        first, *others = blocks(Z.shape[1], len(Z), at_least=max(4 * len(Z), 256))
-        hessian = self._part_of_hessian(Z, output, fit, first)
-        for cases in others:
-            hessian += self._part_of_hessian(Z, output, fit, cases)
-        return hessian
+    def hessian(self, Z: Array, output: Array, fit: Fit, feature: Any = slice(None)) -> Array:
+        """The second derivatives of the loss by the coefficients of these features and outputs."""
+        parts = blocks(Z.shape[1], len(output), at_least=max(4 * len(output), 256))
+        return reduce(iadd, (self._part_of_hessian(Z[feature, c], output, fit, c) for c in parts))
 
     def _part_of_hessian(self, Z: Array, output: Array, fit: Fit, cases: slice) -> Array:
         root = self.root(Z, output, fit, cases)
@@ -69,10 +68,10 @@ class Gaussian(Family):
     def at(self, scores: Array) -> Fit:
         errors = scores - self.y
         slope = errors * self.weights
-        return Fit(float(slope[0] @ errors[0]) / 2, slope, errors)
+        return Fit(float(slope[0] @ errors[0]) / 2, slope)
 
     def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
-        return Z[:, cases] * np.sqrt(self.weights[cases])
+        return Z * np.sqrt(self.weights[cases])
 
     def change_in_slope(self, change: Array, fit: Fit) -> Array:
         return change * self.weights
@@ -96,7 +95,7 @@ class Binomial(Family):
 
     def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
         p = fit.probabilities[cases]
-        return Z[:, cases] * np.sqrt(self.weights[cases] * p * (1 - p))
+        return Z * np.sqrt(self.weights[cases] * p * (1 - p))
 
     def change_in_slope(self, change: Array, fit: Fit) -> Array:
         return change * (self.weights * fit.probabilities * (1 - fit.probabilities))
@@ -125,7 +124,7 @@ class Multinomial(Family):
     def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
         p = fit.probabilities[:, cases]
         by_case = (np.eye(len(p))[:, :, None] - p[:, None]) * np.sqrt(p * self.weights[cases])
-        return (Z[:, None, cases] * by_case[output]).reshape(len(Z), -1)
+        return (Z[:, None] * by_case[output]).reshape(len(Z), -1)
 
     def change_in_slope(self, change: Array, fit: Fit) -> Array:
         p = fit.probabilities
@@ -135,7 +134,7 @@ class Multinomial(Family):
 
     def _part_of_hessian(self, Z: Array, output: Array, fit: Fit, cases: slice) -> Array:
         root_p = np.sqrt(fit.probabilities[:, cases])[output]
-        half = Z[:, cases] * np.sqrt(self.weights[cases]) * root_p
+        half = Z * np.sqrt(self.weights[cases]) * root_p
         whole = half * root_p
         hessian = -(whole @ whole.T)
         for k in range(self.outputs):

@@ -6,7 +6,7 @@ import numpy as np
 
 from classics.core.arrays import Array, Data, nonzero_by_size
 from classics.core.checks import as_weights, check_number
-from classics.core.decision import Loss, loss_matrix
+from classics.core.decision import Loss, checked_loss
 from classics.core.estimator import Estimator
 from classics.core.models import LogOddsClassifier, Regressor
 from classics.core.text import MOST_ROWS, matrix_table, sections
@@ -82,7 +82,7 @@ class Penalised(LinearScores):
 
     def _pose(self, X: Array, y: Array, sample_weight: Data) -> Problem:
         self._classes = None if isinstance(self, Regressor) else self.classes_
-        self.loss_ = None if self.loss is None else loss_matrix(self.loss, len(self.classes_))
+        self.loss_ = None if self._classes is None else checked_loss(self.loss, len(self._classes))
         penalty = as_penalty(self.l1_ratio, self.standardize, self.penalty_factors, X.shape[1])
         return weighted_problem(X, y, sample_weight, penalty, self._classes)
 

@@ -12,7 +12,7 @@ So admit the zeros that break this most, step, and pin at 0 whatever would cross
 Without a lasso there is nothing to admit or pin, and this is iteratively reweighted least squares.
 
 All that concerns `_hessian`, `_is_nearly_there` and the choice in `_system` only saves time:
-their thresholds were measured, and change the answer by less than 1e-6.
+their thresholds were measured, and move no standardised coefficient of a fit by 1e-6.
 
 Definition: tests/definitions/linear.py. Properties: tests/spec/test_linear.py.
 """
@@ -57,23 +57,21 @@ class Newton:
         # For a large system; and only until conjugate gradients once fail to settle it.
         self._iterates = len(self.feature) > (150 if family.outputs == 1 else 60)
         self._hessian: Array | None = None
+        self._gradient: Array = np.zeros(len(self.feature))
 
     def minimise(self, b: Array, l1: Array, l2: Array, tolerance: float) -> Minimum:
         """From b, until the conditions for a minimum hold to within the tolerance."""
         fit, objective = self._evaluate(b, l1, l2)
         step, before = np.zeros(len(b)), np.inf
-        of_loss, is_ridge = step, bool(np.count_nonzero(l2) and not np.count_nonzero(l1))
+        is_ridge = bool(np.count_nonzero(l2) and not np.count_nonzero(l1))
         for _ in range(MOST_STEPS):
-            of_loss, earlier = self._by_coefficient(fit.slope), of_loss
-            if self._hessian is not None and step.any():
-                learn_curvature(self._hessian, step, of_loss - earlier)
-            gradient = of_loss + l2 * b
+            gradient = self._gradient_after(step, fit) + l2 * b
             sign, is_zero = np.sign(b), b == 0
             excess = np.abs(gradient + l1 * sign) - l1 * is_zero
             worst = excess.max()
             if worst <= tolerance or _is_nearly_there(step, worst, before, tolerance):
                 return Minimum(b, fit, True, step)
-            if worst > before / 4:
+            if worst > before / 4:  # an old Hessian no longer serves
                 self._hessian = None
             before = worst
 
@@ -96,6 +94,14 @@ class Newton:
         """(M, n)"""
         return b.reshape(len(self.Z), -1).T @ self.Z
 
+    def _gradient_after(self, step: Array, fit: Fit) -> Array:
+        """That of the loss. A Hessian that is being kept learns from how the step changed it."""
+        gradient = self._by_coefficient(fit.slope)
+        if self._hessian is not None and step.any():
+            learn_curvature(self._hessian, step, gradient - self._gradient)
+        self._gradient = gradient
+        return gradient
+
     def _by_coefficient(self, by_score: Array) -> Array:
         """The chain rule: from derivatives by the scores to derivatives by the coefficients."""
         return (by_score @ self.Z.T).T.ravel()
@@ -116,8 +122,8 @@ class Newton:
             return partial(self._solve_iteratively, fit, ridge)
         if self._is_tall:
             if self._hessian is None:
-                Z = self.Z if self.family.outputs == 1 else self.Z[self.feature]
-                self._hessian = self.family.hessian(Z, self.output, fit)
+                every = slice(None) if self.family.outputs == 1 else self.feature
+                self._hessian = self.family.hessian(self.Z, self.output, fit, every)
             hessian = self._hessian[active][:, active]
         else:
             Z, output = self.Z.take(self.feature[active], axis=0), self.output[active]
@@ -145,14 +151,17 @@ class Newton:
 
 
 def step_within_signs(
-    solve: Callable[[Array, Array], Array], gradient: Array, b: Array, sign: Array
+    solve: Callable[[Array, Array], Array], gradient: Array, b: Array, pull: Array
 ) -> Array:
-    """Walk towards Newton's solution. At the first crossing of 0, pin there and aim again."""
+    """Walk towards Newton's solution. At the first crossing of 0, pin there and aim again.
+
+    `pull` is l1 sign(b). Where it is 0, b may cross.
+    """
     end, free = b.copy(), np.arange(len(b))
     while len(free):
         direction = -solve(free, gradient[free])
         start = end[free]
-        crossing = ((start + direction) * sign[free] < 0).nonzero()[0]
+        crossing = ((start + direction) * pull[free] < 0).nonzero()[0]
         if len(crossing) == 0:
             end[free] = start + direction
             break

@@ -96,9 +96,9 @@ class Problem:
         for lam in lambdas.tolist():
             for between in _stepping_stones(min(path.lam, path.entry), lam):
                 path.solve(between, 1e-3 * between)
-            result = path.solve(
-                lam, tolerance * min(max(1e5 * lam, 1e-4 * family.scale), family.scale)
-            )
+            # The conditions compare gradients with λ, so a tiny λ needs a finer tolerance.
+            fineness = min(max(1e5 * lam, 1e-4 * family.scale), family.scale)
+            result = path.solve(lam, tolerance * fineness)
             if not result.converged:
                 warn(f"The fit at lam={lam:.4g} stopped short, after {MOST_STEPS} steps.")
             solutions.append(result.coefficients)

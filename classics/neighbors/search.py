@@ -57,8 +57,10 @@ class Index:
     ) -> Iterator[tuple[slice, Neighbours]]:
         """`own` gives each query a case to leave out."""
         n = len(self.cases)
-        size = max(min(math.isqrt(2 * n // k), n // (4 * k)), 1)  # of the groups in `_shortlist`
-        for rows in blocks(len(queries), n, BLOCK, at_least=min(256, 4 * BLOCK // n + 1)):
+        # `_shortlist` ranks n / size minima and opens k groups, so this size balances the two.
+        size = max(min(math.isqrt(2 * n // k), n // (4 * k)), 1)
+        fewest = min(256, 4 * BLOCK // n + 1)  # a product with few queries is slow
+        for rows in blocks(len(queries), n, BLOCK, at_least=fewest):
             rough, error = self._rough(queries[rows], padding=-n % size)
             if own is not None:
                 rough[own[rows], np.arange(rough.shape[1])] = np.inf
@@ -95,15 +97,16 @@ def _shortlist(
     Cut the cases into groups. The k least of the groups' minima belong to k different cases,
     so no neighbour is beyond them. Only a group whose minimum is within that reach is opened.
     """
-    m = rough.shape[1]
-    groups = rough.reshape(-1, size, m)
-    minima = np.ascontiguousarray(groups.min(axis=1).T)  # (queries, groups)
+    groups = rough.reshape(size, -1, rough.shape[1])  # group g: the cases g, g + count, …
+    count = groups.shape[1]
+    minima = np.ascontiguousarray(groups.min(axis=0).T)  # (queries, count)
     reach = np.partition(minima, k - 1)[:, k - 1]
-    # Allow for a chain of ties, and for the error in both the reach and a measure beside it.
-    reach = reach + k * SAME_DISTANCE * np.abs(reach) + 2 * error(reach)
-    query, group = np.divmod(np.flatnonzero(minima <= reach[:, None]), len(groups))
-    pair, place = np.divmod(np.flatnonzero(groups[group, :, query] <= reach[query, None]), size)
-    return query[pair], group[pair] * size + place
+    # Allow for ties, and for the error in both the reach and a measure beside it.
+    reach = reach + SAME_DISTANCE * np.abs(reach) + 2 * error(reach)
+    query, group = np.divmod(np.flatnonzero(minima <= reach[:, None]), count)
+    opened = groups.transpose(1, 2, 0)[group, query]  # (pairs, size)
+    pair, place = np.divmod(np.flatnonzero(opened <= reach[query, None]), size)
+    return np.divmod(np.sort(query[pair] * len(rough) + place * count + group[pair]), len(rough))
 
 
 def _nearest(query: Array, case: Array, measure: Array, k: int) -> Neighbours:
@@ -118,5 +121,6 @@ def _nearest(query: Array, case: Array, measure: Array, k: int) -> Neighbours:
     opens_tie = place == 0
     opens_tie[1:] |= measure[1:] > measure[:-1] * (1 + SAME_DISTANCE)
     rank = np.maximum.accumulate(np.arange(len(query)) * opens_tie) - starts[query]
-    near = (rank < k).nonzero()[0]
+    kth = measure[starts + k - 1]
+    near = (measure <= kth[query] * (1 + SAME_DISTANCE)).nonzero()[0]
     return Neighbours(query[near], case[near], measure[near], rank[near])

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks, capped_exp
+from classics.core.arrays import Array, blocks, capped_exp, squared_norms
 
 KEPT = 2**23  # kernel values held at a time: 67 MB
 
@@ -25,7 +25,7 @@ class Kernel:
     def left(self, X: Array) -> Array:
         """The rows (x, |x|², 1)."""
         extended = np.empty((len(X), X.shape[1] + 2))
-        extended[:, :-2], extended[:, -2], extended[:, -1] = X, np.vecdot(X, X), 1
+        extended[:, :-2], extended[:, -2], extended[:, -1] = X, squared_norms(X), 1
         return extended
 
     def right(self, Z: Array) -> Array:
@@ -34,7 +34,7 @@ class Kernel:
         factor = {"linear": 1.0, "polynomial": gamma, "rbf": 2 * gamma}[self.name]
         np.multiply(Z, factor, out=extended[:, :-2])
         if self.name == "rbf":  # −γ |x − z|² = 2γ x·z − γ |x|² − γ |z|²
-            extended[:, -2], extended[:, -1] = -gamma, -gamma * np.vecdot(Z, Z)
+            extended[:, -2], extended[:, -1] = -gamma, -gamma * squared_norms(Z)
         elif self.name == "polynomial":
             extended[:, -1] = self.coef0
         return extended.T
@@ -44,6 +44,8 @@ class Kernel:
         if self.name == "rbf":
             return capped_exp(products, 1e-13)  # above 0 only by rounding
         if self.name == "polynomial":
+            if max(products.max(), -products.min()) > 10 ** (150 / self.degree):
+                raise ValueError("The kernel overflows. Standardise, or lower gamma or the degree.")
             base = products.copy()
             for _ in range(self.degree - 1):
                 products *= base
@@ -58,7 +60,7 @@ class Kernel:
 
     def rows(self, X: Array) -> "Array | LazyRows":
         """The matrix; or, if it is large and a single row is cheap, its rows on demand."""
-        at_once = len(X) ** 2 <= KEPT and (len(X) < 500 or X.shape[1] > 60)
+        at_once = len(X) ** 2 <= (KEPT if X.shape[1] > 60 else KEPT // 4)
         return self.matrix(X) if at_once else LazyRows(self, X)
 
 

@@ -34,15 +34,20 @@ def minimise(
 class Memory:
     """The latest steps s and the changes y in the gradient on them, from which BFGS builds H.
 
-    The usual two loops over them are products with R⁻¹, where R[i, j] = s_i · y_j if step i is
-    not later than step j, and otherwise 0. R is triangular, so to forget the oldest step is to
-    clear its row and column of R⁻¹, and to add a step is to fill one column.
+    BFGS starts from H⁻¹ = scale × I, and corrects it for each step in turn so that H⁻¹ y = s.
+    With the steps and changes as the rows of S and Y, all the corrections add up to
+
+        H⁻¹ g = q + Sᵀ R⁻ᵀ (D a − Y q),      a = R⁻¹ S g,      q = scale × (g − Yᵀ a)
+
+    R[i, j] is s_i · y_j, or 0 if step i is later than step j, and
+    D is its diagonal. R is triangular, so to forget the oldest step is to clear its row and
+    column of R⁻¹, and to add a step is to fill one column.
     """
 
     def __init__(self, size: int) -> None:
         self.steps, self.changes = np.zeros((2, MEMORY, size))
         self.curvatures, self.inverse = np.zeros(MEMORY), np.zeros((MEMORY, MEMORY))
-        self.count, self.scale = 0, 1.0  # H⁻¹ is scale × I in the directions not yet tried
+        self.count, self.scale = 0, 1.0
 
     def add(self, step: Array, change: Array) -> None:
         """In the place of the oldest."""
@@ -57,9 +62,9 @@ class Memory:
         """H⁻¹ gradient"""
         if self.count == 0:
             return gradient / max(np.sqrt(gradient @ gradient), 1.0)
-        parts = self.inverse @ (self.steps @ gradient)
-        guess = (gradient - parts @ self.changes) * self.scale
-        return guess + (self.curvatures * parts - self.changes @ guess) @ self.inverse @ self.steps
+        a = self.inverse @ (self.steps @ gradient)
+        q = self.scale * (gradient - a @ self.changes)
+        return q + (self.curvatures * a - self.changes @ q) @ self.inverse @ self.steps
 
 
 def line_search(

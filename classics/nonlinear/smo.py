@@ -33,7 +33,8 @@ class Dual:
 
     def solve(self) -> bool:
         """Whether the maximum was reached. Sets `intercept`: a free case's gradient."""
-        goal, steps, spent = 0.005, len(self.y) // 3 + 20, 0
+        goal = 0.005  # by then the free β are usually known
+        steps, spent = len(self.y) // 3 + 20, 0
         for _ in range(MOST_ROUNDS):
             reached, spent = self._step_in_pairs(goal, steps), spent + steps
             free = ((self.low < self.beta) & (self.beta < self.high)).nonzero()[0]

@@ -14,14 +14,24 @@ import numpy as np
 
 from classics.core.arrays import Array, Data, blocks, ratio
 from classics.core.checks import check_choice, check_count, check_number, warn
+from classics.core.features import LARGEST
 from classics.core.models import ScoringClassifier
 from classics.core.text import named_numbers, sections
-from classics.nonlinear.kernels import Kernel
+from classics.nonlinear.kernels import KEPT, Kernel, LazyRows
 from classics.nonlinear.smo import Dual
 from classics.preprocessing.scaling import means_and_sds
 
 OTHER_NAMES = {"radial": "rbf", "poly": "polynomial"}
 KERNELS = ("linear", "polynomial", "rbf", "precomputed")
+
+
+def _machine(K: Array | LazyRows, y: Array, cost: float) -> tuple[Array, tuple[float, ...]]:
+    """β; and the intercept, the objective, and how small a score is mere rounding."""
+    dual = Dual(K, y, cost)
+    if not dual.solve():
+        warn("The SVM stopped short of its optimum. Standardise, or lower the cost.")
+    size_of_scores = min(np.abs(y - dual.gradient).max(), 1.0)
+    return dual.beta, (dual.intercept, dual.objective, 1e-9 * size_of_scores + 1e-15)
 
 
 class SVM(ScoringClassifier):
@@ -54,24 +64,21 @@ class SVM(ScoringClassifier):
         cost, self._kernel = check_number(self.cost, "cost", strict=True), self._checked_kernel(X)
         X = X if self._is_pairwise else self._learn_scale(X)
         whole = X if self._is_pairwise else None  # the kernel of all the cases
-        if X.shape[1] > len(X):  # then it is smaller than X, and serves every pair
+        if X.shape[1] > len(X) and len(X) ** 2 <= KEPT:  # it is dear, and serves every pair
             whole = self._kernel.matrix(X)
         self.pairs_ = np.array(list(combinations(range(len(self.classes_)), 2)))
         beta, summaries = np.zeros((len(self.pairs_), len(y))), []
         for pair, (a, b) in enumerate(self.pairs_):
             rows = np.flatnonzero((y == a) | (y == b))
             K = self._kernel.rows(X[rows]) if whole is None else whole[np.ix_(rows, rows)]
-            dual = Dual(K, np.where(y[rows] == b, 1.0, -1.0), cost)
-            if not dual.solve():
-                warn("The SVM stopped short of its optimum. Standardise, or lower the cost.")
-            beta[pair, rows] = dual.beta
-            summaries.append((dual.intercept, dual.objective))
+            beta[pair, rows], summary = _machine(K, np.where(y[rows] == b, 1.0, -1.0), cost)
+            summaries.append(summary)
+            del K  # before the next is made
         self.support_ = np.flatnonzero((np.abs(beta) > 1e-12 * np.abs(beta).max()).any(axis=0))
         self.dual_coef_, self.n_support_ = beta[:, self.support_], np.bincount(y[self.support_])
-        self._intercepts, self.objective_ = np.transpose(summaries)
-        self._vectors = (
-            np.empty((0, 0)) if self._is_pairwise else self._kernel.right(X[self.support_])
-        )
+        self._intercepts, self.objective_, self._rounding = np.transpose(summaries)
+        if not self._is_pairwise:
+            self._vectors = self._kernel.right(X[self.support_])
 
     def _checked_kernel(self, X: Array) -> Kernel:
         name = check_choice(OTHER_NAMES.get(str(self.kernel), self.kernel), "kernel", KERNELS)
@@ -129,10 +136,13 @@ class SVM(ScoringClassifier):
             elif weights is not None:
                 scores[rows] = (X[rows] - self._centre) @ weights
             else:
-                products = self._kernel.left(self._scaled(X[rows])) @ self._vectors
+                cases = self._scaled(X[rows])
+                if not np.vdot(cases, cases) < LARGEST**2:  # so far off that it would overflow
+                    cases = cases.clip(-LARGEST, LARGEST)
+                products = self._kernel.left(cases) @ self._vectors
                 scores[rows] = self._kernel.of(products) @ self.dual_coef_.T
         scores += self._intercepts
-        return np.where(np.abs(scores) > 1e-9, scores, 0.0)  # else rounding would settle ties
+        return np.where(np.abs(scores) > self._rounding, scores, 0.0)  # else it would settle ties
 
     def _scores(self, X: Array) -> Array:
         scores, K = self._pairwise(X), len(self.classes_)

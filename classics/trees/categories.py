@@ -40,7 +40,7 @@ def best_subsets(
 
             gains[table] = gain.max(axis=1, keepdims=True)
             best = (gain >= gains[table] - tolerance).argmax(axis=1)
-            chosen = subsets[np.arange(len(best)) % len(subsets), best]
+            chosen = subsets[0 if exhaustive else np.arange(len(best)), best]
             sides[table, level] = np.where(chosen, LEFT, RIGHT)
     return gains, sides
 

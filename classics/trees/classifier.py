@@ -15,7 +15,7 @@ import numpy as np
 from classics.core.arrays import Array, Data, Seed, blocks, largest, ratio
 from classics.core.checks import as_weights, check_choice, check_count, check_number
 from classics.core.choice import RULES, choose
-from classics.core.decision import Loss, Priors, class_priors, loss_matrix, normalised
+from classics.core.decision import Loss, Priors, checked_loss, class_priors, normalised
 from classics.core.models import ProbabilisticClassifier
 from classics.core.splits import Folds, generator, seeds
 from classics.core.table import Table
@@ -27,7 +27,7 @@ from classics.trees.nodes import Node, as_text, depth_that_fits
 from classics.trees.ranks import LearningSet
 from classics.trees.rules import cells_of
 from classics.trees.single import SingleTree
-from classics.trees.structure import Grown
+from classics.trees.structure import PAIRS, Grown
 
 
 class ClassificationTree(ProbabilisticClassifier):
@@ -105,7 +105,7 @@ class ClassificationTree(ProbabilisticClassifier):
             _features_a_node(self.max_features, len(data.varying)),
             bool(self.random_ties) or self.max_features is not None,
             None if self.priors is None else class_priors(self.priors, classes, np.bincount(y)),
-            None if self.loss is None else loss_matrix(self.loss, len(classes)),
+            checked_loss(self.loss, len(classes)),
         )
 
     def _adopt(
@@ -126,7 +126,7 @@ class ClassificationTree(ProbabilisticClassifier):
     def _leaves(self, X: Array) -> Array:
         X = self._data.coded(X)
         tree, case = self._grown.get(self._data.needs_surrogates(X)), np.arange(len(X))
-        parts = [case[some] for some in blocks(len(X), 8)]
+        parts = [case[some] for some in blocks(len(X), 1, PAIRS // 2)]
         return np.concatenate([tree.descend(0 * part, part, cells_of(X)) for part in parts])
 
     def _probabilities(self, X: Array) -> Array:

@@ -24,9 +24,7 @@ from classics.trees.splitting import Search, best_row
 from classics.trees.structure import Level, Trees, assemble
 from classics.trees.surrogates import with_surrogates
 
-BATCH = (
-    2**18
-)  # cases × classes in all the trees that grow together: few enough to stay in the cache
+BATCH = 2**18  # cases × classes, in all the trees that grow together
 
 
 @dataclass(frozen=True)

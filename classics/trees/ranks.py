@@ -9,7 +9,7 @@ from classics.core.arrays import Array, blocks
 from classics.core.features import word_for
 from classics.core.table import Levels, Table, find_columns
 
-MOST_CASES = 2_000_000  # so that node, rank and member fit in one 64-bit integer
+MOST_CASES = 2_000_000
 MOST_LEVELS = 256
 FEW_VALUES = 64
 
@@ -69,7 +69,7 @@ class LearningSet:
 
     @cached_property
     def examples(self) -> Array:
-        """(p, FEW_VALUES): for each feature with few values, a case that has each of them."""
+        """(p, FEW_VALUES + 1): for each feature with few values, a case that has each of them."""
         examples = np.zeros((self.p, FEW_VALUES + 1), dtype=int)
         for some in blocks(self.p, self.n):
             ranks = self.ranks[some].clip(None, FEW_VALUES)

@@ -37,7 +37,8 @@ class Rules(NamedTuple):
             level = x[by_level].astype(int)
             side[by_level] = self.sides.take(rule[by_level] * self.sides.shape[-1] + level)
         side ^= self.reversed.take(rule) & (side != UNKNOWN)
-        return np.maximum(side, ~known * np.int8(UNKNOWN))
+        side[~known] = UNKNOWN
+        return side
 
 
 def no_rules(shape: tuple[int, ...], levels: int) -> Rules:

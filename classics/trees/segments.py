@@ -60,23 +60,26 @@ class Segments:
         """Orders the members of each node by each row of ranks: (the members, their ranks).
 
         Sorting integers is much faster than finding the order that sorts them, the more so if
-        they are short. So each node gets a range of its own, and within it a member's rank is
-        the leading bits of one integer, and its place in the node the last bits.
+        they are short. So each member becomes one key, and each node has a range of keys:
+
+            key = start of the node's range + rank × 2^bits + place in the node.
+
+        In a node of 6 members, bits is 3, and place 5 with rank 2 is the key start + 21.
         """
-        bits = np.frexp(self.sizes - 1)[1]
-        ranges = np.int64(1 << highest.bit_length()) << bits
+        bits = np.frexp(self.sizes - 1)[1]  # enough for a place in each node
+        ranges = np.int64(highest + 1) << bits
         kind = np.int32 if ranges.sum() < 2**31 else np.int64
         first, shift = self.spread(self.starts), self.spread(bits.astype(kind))
-        base = self.spread((ranges.cumsum() - ranges).astype(kind))
-        unranked, place_bits = base + (np.arange(len(first)) - first).astype(kind), (1 << shift) - 1
+        start = self.spread((ranges.cumsum() - ranges).astype(kind))
+        start_and_place = start + (np.arange(len(first)) - first).astype(kind)
+        place_mask = (1 << shift) - 1
 
         def sort(ranks: Array) -> tuple[Array, Array]:
-            keys = np.left_shift(ranks, shift)
-            keys += unranked
+            keys = ranks << shift
+            keys += start_and_place
             keys.sort(axis=-1)
-            order = first + (keys & place_bits)
-            keys -= base
-            return order, np.right_shift(keys, shift, out=keys)
+            keys -= start
+            return first + (keys & place_mask), keys >> shift
 
         return sort
 

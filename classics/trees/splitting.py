@@ -5,7 +5,8 @@ left, so a running sum gives the class weights on the left of every cut at once.
 A case that lacks the feature counts on neither side, and the gain is not scaled up for it.
 
 Read `_cuts_by_sorting` first. A tally is a shortcut to the same cuts, and categories.py divides
-levels. Within the search, weights and gains are whole numbers of a small unit (segments.py).
+levels. Within the search, weights and gains are in a small unit, of which each weight is a
+whole number (segments.py).
 """
 
 import math
@@ -36,8 +37,9 @@ class Amounts:
         self.totals = nodes.spread(self.sums.astype(float))
 
     def left_and_total(self, order: Array, observed: Array | None) -> tuple[Array, Array]:
-        """(K, f, members): the amounts up to each sorted member, and in its whole node."""
-        ordered, sums, totals = self.values.take(order, axis=1, mode="wrap"), self.sums, self.totals
+        """(K, f, members): the running sums of the sorted amounts, and each node's totals."""
+        ordered = self.values.take(order, axis=1, mode="wrap")  # quicker than checking each index
+        sums, totals = self.sums, self.totals
         if observed is not None:
             ordered *= observed
             sums = self.nodes.sums(ordered)
@@ -77,12 +79,14 @@ class Search:
         Without `runners_up` it must pick a largest gain, since only those cuts are located.
         """
         self._units, unit = self.nodes.in_whole_units(self.weight)
-        self._K, self._runners_up = max(int(self.label.max()) + 1, 2), runners_up
+        self._K = max(int(self.label.max()) + 1, 2)
+        # The cuts of a category's codes are later replaced, so they must not set the standard.
+        self._only_the_best = not (runners_up or self.data.levels)
         parts = blocks(len(self.features), self._K * len(self.case), BLOCK)
         found = join([self._candidates(self.features[some]) for some in parts])
 
         row, node = pick(found.gain), np.arange(self.nodes.count)[:, None]
-        feature = self.features[row, node % self.features.shape[1]]
+        feature = self.features[row, node if self.features.shape[1] > 1 else 0]
         gain, below, above, sides = take(found, (row, node))
         threshold, bound = midpoints(self.data.X[below, feature], self.data.X[above, feature])
         if self.data.levels:
@@ -95,7 +99,7 @@ class Search:
     def _candidates(self, features: Array) -> Candidates:
         data = self.data
         values = int(data.distinct[features].max()) if data.has_ties else data.n
-        if values <= FEW_VALUES and values * self.nodes.count < len(self.case):
+        if values <= FEW_VALUES and values * self.nodes.count < len(self.case):  # a small table
             gain, below, above = self._cuts_by_tally(features, values)
         else:
             gain, below, above = self._cuts_by_sorting(features)
@@ -115,13 +119,13 @@ class Search:
         order, ranks = self._sorted(features)  # (f, members)
         observed = ranks != self.data.missing if self.data.has_missing else None
         gains = self.criterion(*self._by_class.left_and_total(order, observed))
-        if self.data.has_ties:  # no cut between equal values
+        if self.data.has_ties:  # no cut between equal values. A node's last gains 0 anyway
             gains *= ranks != np.roll(ranks, -1)
         if self.min_leaf > 1:
             (left,), (total,) = self._rows.left_and_total(order, observed)
             gains *= np.minimum(left, total - left) >= self.min_leaf
         gain = self.nodes.maxima(gains)
-        sought = gain if self._runners_up else gain.max(axis=0)
+        sought = gain.max(axis=0) if self._only_the_best else gain
         cut = self.nodes.first_reaching(gains, sought - NEGLIGIBLE)
         below, above = self.case.take(order.take([cut, cut + 1], mode="clip"))
         return gain, below, above
@@ -134,7 +138,8 @@ class Search:
 
     def _sorted(self, features: Array) -> tuple[Array, Array]:
         """The members of each node in order of each feature, and their ranks."""
-        if self.nodes.count == 1 and len(self.case) == self.data.n:  # every round of boosting
+        if self.nodes.count == 1 and len(self.case) == self.data.n:
+            # A root with every case: members are cases, and were sorted when they were ranked.
             return self.data.orders[features[:, 0]], self.data.ascending[features[:, 0]]
         return self._sorter(self._ranks(features))
 

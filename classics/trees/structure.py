@@ -13,6 +13,8 @@ from classics.trees.rules import Rules, Values, no_rules, route
 from classics.trees.segments import join, take
 from classics.trees.surrogates import MOST_SURROGATES
 
+PAIRS = 2**15  # of a tree and a case, sent down at a time
+
 
 class Level(NamedTuple):
     """The nodes of one depth that were split."""

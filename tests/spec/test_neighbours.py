@@ -98,3 +98,18 @@ def test_ruling_out_far_regions_loses_no_neighbour(metric, rng, p, k, decimals):
             model = c.KNN([k], metric).fit(X[:300], y[:300])
             answers.append([model.loo_errors_, model.predict_proba(X), model.neighbours(X)[0]])
     np.testing.assert_equal(*answers)
+
+
+@given(generators)
+def test_a_long_chain_of_near_ties_ends_at_the_same_case_in_any_row_order(rng):
+    """Each is tied with the next, but only those tied with the k-th itself vote."""
+    distances, y, order = 1 + 4e-10 * np.arange(100), np.arange(100) > 5, rng.permutation(100)
+    model = c.KNN(5, "precomputed").fit(np.ones((100, 100)), y[order])
+    assert_allclose(model.predict_proba(distances[None, order]), [[6 / 7, 1 / 7]])
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+def test_a_query_beyond_single_precision_is_measured_exactly(metric):
+    """From so far every case is equally near, so all vote."""
+    X, y = np.arange(40.0)[:, None] * 1e-100, np.arange(40) < 10
+    assert_allclose(c.KNN(1, metric).fit(X, y).predict_proba([[1e140]]), [[0.75, 0.25]])

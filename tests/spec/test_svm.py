@@ -87,3 +87,14 @@ def test_bounded_memory_changes_nothing_and_stopping_short_warns(diabetes, monke
     monkeypatch.setattr(smo, "MOST_ROUNDS", 1)
     with pytest.warns(c.FitWarning, match="stopped short"):
         c.SVM().fit(X, y)
+
+
+def test_tiny_scores_keep_their_sign_and_an_overflow_is_refused():
+    """At a low cost f is nearly flat, yet still rises towards the second class."""
+    X, y = np.array([[-2.0], [-1], [1], [2]]), [0, 0, 1, 1]
+    assert_array_equal(c.SVM("linear", standardize=False).fit(X * 1e-6, y).predict(X * 1e-6), y)
+    with pytest.raises(ValueError, match="overflows"):
+        c.SVM("polynomial", standardize=False).fit(X * 1e60, y)
+    with pytest.raises(ValueError, match="overflows"):
+        c.SVM("polynomial").fit(X, y).predict(X * 1e120)
+    assert c.SVM().fit(X * 1e-5, y).decision_function([[1e150]]) == pytest.approx(0, abs=1e-6)

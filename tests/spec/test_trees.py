@@ -226,3 +226,13 @@ def test_tallying_few_values_grows_the_trees_that_sorting_grows(monkeypatch):
     tallied = forest.fit(X, y).predict_proba(X)
     monkeypatch.setattr("classics.trees.splitting.FEW_VALUES", 0)
     assert_array_equal(forest.fit(X, y).predict_proba(X), tallied)
+
+
+@given(mixed_samples(), st.integers(2, 5))
+def test_a_numeric_split_beside_categories_is_the_best_cut_of_its_feature(sample, min_leaf):
+    """Even where `min_leaf` bars the subsets that the order of the levels would suggest."""
+    x, level = np.arange(10), np.array([2, 0, 0, 1, 1, 0, 0, 1, 1, 0])
+    tree = c.ClassificationTree(min_leaf=5, categorical=[1])
+    assert tree.fit(np.c_[x, level], [0, 0, 0, 1, 1, 0, 0, 1, 1, 1]).root_.split.threshold == 4.5
+    tree = c.ClassificationTree(min_leaf=min_leaf, categorical=CATEGORICAL).fit(sample.X, sample.y)
+    assert all(node.counts.sum() >= min_leaf for _, node in tree.root_.walk() if node.depth)
