@@ -105,7 +105,7 @@ class Shortened:
         short = np.empty((len(X), p + 2), np.float32 if p <= 2000 else float)
         for rows in blocks(*X.shape):
             np.multiply(X[rows] - self._centre, 1 / self._range, out=short[rows, :p])
-        short[:, p], short[:, p + 1] = np.vecdot(short[:, :p], short[:, :p]), 1
+        short[:, p], short[:, p + 1] = squared_norms(short[:, :p]), 1
         return short
 
 

@@ -103,10 +103,17 @@ def _shortlist(
     reach = np.partition(minima, k - 1)[:, k - 1]
     # Allow for ties, and for the error in both the reach and a measure beside it.
     reach = reach + SAME_DISTANCE * np.abs(reach) + 2 * error(reach)
-    query, group = np.divmod(np.flatnonzero(minima <= reach[:, None]), count)
+    query, group = _rows_and_columns(np.flatnonzero(minima <= reach[:, None]), count)
     opened = groups.transpose(1, 2, 0)[group, query]  # (pairs, size)
-    pair, place = np.divmod(np.flatnonzero(opened <= reach[query, None]), size)
-    return np.divmod(np.sort(query[pair] * len(rough) + place * count + group[pair]), len(rough))
+    pair, place = _rows_and_columns(np.flatnonzero(opened <= reach[query, None]), size)
+    query, case = query[pair], place * count + group[pair]
+    return query, np.sort(query * len(rough) + case) - query * len(rough)
+
+
+def _rows_and_columns(positions: Array, width: int) -> tuple[Array, Array]:
+    """`np.divmod`, in a quarter of the time."""
+    rows = positions // width
+    return rows, positions - rows * width
 
 
 def _nearest(query: Array, case: Array, measure: Array, k: int) -> Neighbours:

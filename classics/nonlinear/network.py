@@ -26,9 +26,8 @@ from classics.preprocessing.scaling import means_and_sds
 
 def layers(weights: Array, inputs: int, size: int) -> tuple[Array, Array]:
     """(size, inputs) and (outputs, 1 + size): each unit's bias, then its incoming weights."""
-    return weights[: size * inputs].reshape(size, inputs), weights[size * inputs :].reshape(
-        -1, 1 + size
-    )
+    first, second = weights[: size * inputs], weights[size * inputs :]
+    return first.reshape(size, inputs), second.reshape(-1, 1 + size)
 
 
 def forward(first: Array, second: Array, Z: Array) -> tuple[Array, Array]:
@@ -62,7 +61,7 @@ class NeuralNetwork(LogOddsClassifier):
     """
 
     _means: Array
-    _sds: Array
+    _scales: Array
 
     def __init__(
         self,
@@ -81,7 +80,8 @@ class NeuralNetwork(LogOddsClassifier):
     def _learn(self, X: Array, y: Array) -> None:
         size, decay = check_count(self.size, "size"), check_number(self.decay, "decay")
         self._size, p = size, X.shape[1]
-        self._means, self._sds = means_and_sds(X) if self.standardize else (np.zeros(p), np.ones(p))
+        self._means, sds = means_and_sds(X) if self.standardize else (np.zeros(p), np.ones(p))
+        self._scales = ratio(1.0, sds)
         Z, family = self._inputs(X), class_family(y, np.ones(len(y)))
         basis = None
         if len(Z) > len(y):  # as in ridge regression, n combinations of the inputs stand for all
@@ -117,9 +117,10 @@ class NeuralNetwork(LogOddsClassifier):
         return objective(Z, family, self._size, self.decay, np.asarray(weights, dtype=float))
 
     def _inputs(self, X: Array) -> Array:
-        Z = np.ones((1 + X.shape[1], len(X)))
-        np.subtract(X.T, self._means[:, None], out=Z[1:])
-        Z[1:] *= ratio(1.0, self._sds)[:, None]
+        Z = np.empty((1 + X.shape[1], len(X)))
+        Z[0], Z[1:] = 1.0, X.T
+        Z[1:] -= self._means[:, None]
+        Z[1:] *= self._scales[:, None]
         return Z
 
     def _log_odds(self, X: Array) -> Array:

@@ -173,14 +173,16 @@ class Search:
         if self.data.has_missing or self.data.levels:
             ranks = ranks.clip(None, values)  # what is missing goes last, and is left out
         shape = (values + 1, len(ranks), count)
-        cell = np.multiply(ranks, len(ranks) * count, dtype=int)  # a position in that shape
-        cell += np.arange(0, len(ranks) * count, count)[:, None]
+        cell = ranks * np.int32(len(ranks) * count)  # with the node, a position in that shape
+        cell += np.arange(0, len(ranks) * count, count, dtype=np.int32)[:, None]
 
         def summed(label: Array | int, labels: int, amounts: Array) -> Array:
-            cells = cell + (label * math.prod(shape) + self.nodes.node)
-            every = np.tile(amounts.astype(float), len(ranks))
-            sums = np.bincount(cells.ravel(), every, labels * math.prod(shape))
-            return sums.reshape(labels, *shape)[:, :values]
+            cells, sums = (
+                cell + (label * math.prod(shape) + self.nodes.node),
+                np.zeros((labels, *shape)),
+            )
+            np.add.at(sums.ravel(), cells.ravel(), np.tile(amounts.astype(float), len(ranks)))
+            return sums[:, :values]
 
         tally = summed(self.label, self._K, self._units)
         return np.vstack([tally, summed(0, 1, self.copies)]) if with_rows else tally
