@@ -35,6 +35,13 @@ def squared_norms(X: Array) -> Array:
         return np.vecdot(X, X)
 
 
+def by_class(slopes: Array, X: Array) -> Array:
+    """`slopes @ X.T`, (K, n). With few features BLAS is twice as quick at its transpose."""
+    if X.shape[1] > 100 or len(X) < 100:
+        return slopes @ X.T
+    return np.ascontiguousarray((X @ np.ascontiguousarray(slopes.T)).T)
+
+
 def ratio(top: Any, bottom: Any) -> Array:
     """top / bottom, and 0 where bottom is 0."""
     return top / np.where(bottom == 0, np.inf, bottom)

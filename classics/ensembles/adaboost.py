@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import TIE, Array, Data, Seed
+from classics.core.arrays import TIE, Array, Data, Seed, capped_exp
 from classics.core.checks import as_vector, check_count, encode_as, warn
 from classics.core.decision import bayes_decision, normalised
 from classics.core.models import ProbabilisticClassifier
@@ -77,7 +77,7 @@ def boost(learn: Learn, y: Array, K: int, rounds: int, resample: bool, seed: int
             vote = float(np.log((1 - e) / e) + np.log(K - 1))
         deficit += vote * (wrong - 0.5)
         if resample or not is_useless or not done:
-            done.append(Round(learner, error, vote, np.exp(np.minimum(deficit, 700)).mean()))
+            done.append(Round(learner, error, vote, capped_exp(deficit.copy(), 700).sum() / n))
 
         if not (is_perfect or is_useless):
             weights = np.maximum(np.where(wrong, weights * np.exp(vote), weights), 1e-200)

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, nonzero_by_size
+from classics.core.arrays import Array, Data, by_class, nonzero_by_size
 from classics.core.checks import as_weights, check_number
 from classics.core.decision import Loss, checked_loss
 from classics.core.estimator import Estimator
@@ -28,7 +28,9 @@ class LinearScores(Estimator):
         self.intercept_: Any = float(intercept) if is_regression else np.array(intercept, ndmin=1)
 
     def _linear_scores(self, X: Array) -> Array:
-        return (self.coef_ @ X.T).T + self.intercept_  # class by class in memory, for the softmax
+        if self.coef_.size == X.shape[1]:  # one score
+            return X @ self.coef_.T + self.intercept_
+        return by_class(self.coef_, X).T + self.intercept_
 
     @property
     def selected_(self) -> Array:

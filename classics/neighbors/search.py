@@ -111,7 +111,7 @@ def _shortlist(
 
 
 def _rows_and_columns(positions: Array, width: int) -> tuple[Array, Array]:
-    """`np.divmod`, in a quarter of the time."""
+    """`np.divmod`, in half the time."""
     rows = positions // width
     return rows, positions - rows * width
 

@@ -43,7 +43,7 @@ def objective(
     first, second = layers(weights, len(Z), size)
     hidden, scores = forward(first, second, Z)
     loss, by_scores, _ = family.at(scores)
-    by_hidden_input = (second[:, 1:].T @ by_scores) * hidden * (1 - hidden)
+    by_hidden_input = second[:, 1:].T.dot(by_scores) * hidden * (1 - hidden)
 
     gradient = 2 * decay * weights
     by_first, by_second = layers(gradient, len(Z), size)

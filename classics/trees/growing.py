@@ -92,12 +92,14 @@ def grow(
         found = rules.feature[:, 0] >= 0
         if not found.any():
             break
-        members, rules, larger_side = members.of(found), take(rules, found), larger_side[found]
-        levels.append(Level(parents[found], rules, larger_side))
+        if not found.all():
+            members, rules = members.of(found), take(rules, found)
+            parents, larger_side = parents[found], larger_side[found]
+        levels.append(Level(parents, rules, larger_side))
 
         # Divide: the children are the next level.
         goes_right = route(rules, larger_side, members.node, members.case, cells_of(data.X))
-        members, tree = members.in_children(goes_right), np.concatenate([tree[parents[found]]] * 2)
+        members, tree = members.in_children(goes_right), np.concatenate([tree[parents]] * 2)
         counts.append(class_weights(data, members, len(tree)))
 
     return assemble(counts, levels, for_priors, settings.loss, data.most_levels, surrogates)

@@ -120,7 +120,7 @@ class Search:
         observed = ranks != self.data.missing if self.data.has_missing else None
         gains = self.criterion(*self._by_class.left_and_total(order, observed))
         if self.data.has_ties:  # no cut between equal values. A node's last gains 0 anyway
-            gains *= ranks != np.roll(ranks, -1)
+            gains *= ranks != np.concatenate([ranks[:, 1:], ranks[:, :1]], axis=1)
         if self.min_leaf > 1:
             (left,), (total,) = self._rows.left_and_total(order, observed)
             gains *= np.minimum(left, total - left) >= self.min_leaf
