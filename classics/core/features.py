@@ -1,6 +1,7 @@
 """Turn whatever users pass as X into a checked Table, at fitting and at prediction."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -80,6 +81,9 @@ def is_missing(value: Any) -> bool:
 
 
 def _read_column(cells: list[Any], name: str, categorical: bool) -> tuple[Any, tuple[str, ...]]:
+    if not categorical:
+        with suppress(TypeError, ValueError):
+            return list(map(float, cells)), ()
     cells = [None if is_missing(cell) else cell for cell in cells]
     if not categorical:
         try:

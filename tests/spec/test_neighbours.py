@@ -78,7 +78,9 @@ def test_the_rough_shortlist_never_loses_a_neighbour(metric, far):
     X[::3] += min(far, 1e9)
     X[1] = far
     distances, _ = c.KNN(7, metric).fit(X, np.arange(2500) % 2).neighbours(X)
-    assert_allclose(distances, np.sort(c.pairwise_distances(X, metric=metric))[:, :7])
+    assert_allclose(
+        distances, np.sort(np.partition(c.pairwise_distances(X, metric=metric), 7)[:, :7])
+    )
 
 
 def test_leave_one_out_skips_the_right_case_in_every_block():

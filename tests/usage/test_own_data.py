@@ -29,7 +29,7 @@ def read(name):
 
 
 def genes(X):
-    return {f"g{j}": column for j, column in enumerate(X.round(3).T)}
+    return {f"g{j}": column for j, column in enumerate(X.round(3).T.tolist())}
 
 
 @pytest.fixture
@@ -73,8 +73,9 @@ def test_the_report_has_the_finding_and_keeps_names_as_text(table, capsys):
 
 
 @pytest.mark.parametrize("trap", ["none", "sorted ids", "replicates", "patients"])
-def test_on_noise_the_headline_error_is_at_chance(trap, capsys):
+def test_on_noise_the_headline_error_is_at_chance(trap, capsys, monkeypatch):
     """Averaged over 8 datasets of 60 × 5,000. Each error has an SD of at most about 0.1."""
+    monkeypatch.setattr(report, "_figure", lambda *_: b"")  # no need to draw 16 of them
     errors, y = [], np.repeat(["a", "b"], 30)
     for seed in range(8):
         X = np.random.default_rng(seed).normal(size=(60, 5000))
