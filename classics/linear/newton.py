@@ -82,6 +82,9 @@ class Newton:
             step, pull = np.zeros(len(b)), (l1 * sign)[active]
             step[active] = step_within_signs(solve, gradient[active] + pull, b[active], pull)
 
+            if self.family.outputs > 1:
+                without_common_part(step, l1 + l2 == 0, self.family.outputs)
+
             for _ in range(MOST_HALVINGS):  # halve the step until it lowers the objective
                 fit, reached = self._evaluate(b + step, l1, l2)
                 if reached <= objective + 1e-14 * self.family.scale**2:
@@ -172,6 +175,16 @@ def step_within_signs(
         end[free[pinned]] = 0.0
         free = np.delete(free, pinned)
     return end - b
+
+
+def without_common_part(step: Array, is_free: Array, K: int) -> None:
+    """Centre the step of each feature that has no penalty, in place.
+
+    Adding the same to every class changes no probability. So nothing else stops such a feature
+    from drifting that way, until its size drowns the differences between the classes.
+    """
+    by_feature = step.reshape(-1, K)
+    by_feature -= by_feature.sum(axis=1, keepdims=True) / K * is_free[::K, None]
 
 
 def _is_nearly_there(step: Array, worst: float, before: float, tolerance: float) -> bool:

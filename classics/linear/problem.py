@@ -78,9 +78,6 @@ class Problem:
             found = self._unpenalised()
         else:
             found = self._penalised(lambdas[:-1], tolerance).followed_by(self._unpenalised())
-        if self.family.outputs > 1:  # adding the same to every class changes nothing
-            free = self.design.factors[found.rows] * found.lambdas[:, None, None] == 0
-            found.b[:] -= found.b.mean(axis=1, keepdims=True) * free
         coefficients = self.design.in_data_units(found.rows, found.b)
         intercepts = coefficients.intercepts
         intercepts += self._centre - intercepts.mean(axis=1, keepdims=True) * (found.b.shape[1] > 1)

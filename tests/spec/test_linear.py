@@ -231,3 +231,13 @@ def test_selected_features_are_ranked_on_the_standardised_scale(sample):
     model = c.LinearRegression(0.05).fit(other_units(rng, X.shape[1])(X), y)
     sizes = np.abs(c.LinearRegression(0.05).fit(X / X.std(axis=0), y).coef_)
     assert_array_equal(model.selected_, np.argsort(-sizes)[: np.count_nonzero(sizes)])
+
+
+@given(gaussian_samples(classes=(3, 4)))
+def test_a_free_feature_does_not_drift_in_the_direction_that_changes_nothing(sample):
+    """Its coefficients start with a sum of 0 over the classes, and every step keeps that."""
+    X, y, _, _ = sample
+    Z, family = np.vstack([np.ones(len(y)), X.T]), class_family(y, np.full(len(y), 1 / len(y)))
+    l1 = np.repeat(0.01 * (np.arange(len(Z)) > 0), sample.K)
+    b = Newton(Z, family).minimise(0 * l1, l1, 0 * l1, 1e-9).coefficients
+    assert b[: sample.K].sum() == pytest.approx(0, abs=1e-9)
