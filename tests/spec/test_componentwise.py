@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
+from classics.ensembles.componentwise import Lines, Splines
 from tests.definitions.ensembles import componentwise_least_squares
 from tests.definitions.smoothers import spline_matrix
 from tests.strategies import gaussian_samples, generators
@@ -52,3 +53,11 @@ def test_many_rounds_of_lines_reach_the_unpenalised_fit(diabetes):
     )
     assert_allclose(boosted.coef_, exact.coef_, atol=1e-6)
     assert_allclose(boosted.intercept_, exact.intercept_, atol=1e-6)
+
+
+@given(gaussian_samples())
+def test_every_kind_of_learner_starts_with_a_constant_that_is_not_shrunk(sample):
+    """Boosted log odds drift from their best level, and only the constant can put that right."""
+    for learners in (Lines(sample.X), Splines(sample.X, 3)):
+        smoother = learners.rows[0].T * learners.kept[0] @ learners.rows[0]
+        assert_allclose(smoother, 1 / len(sample.y))

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
 from classics.ensembles.perturbations import Convex, Parametric
+from classics.ensembles.proximity import principal_coordinates
 from tests.definitions import ensembles as definition
 from tests.strategies import CATEGORICAL, any_samples, gaussian_samples, mixed_samples, wide_samples
 
@@ -187,3 +188,12 @@ def test_an_executor_changes_nothing(model, diabetes):
     expected = model.set_params(random_state=3).fit(X, y).oob_votes_
     with ThreadPoolExecutor(2) as pool:
         assert_array_equal(c.clone(model).set_params(executor=pool).fit(X, y).oob_votes_, expected)
+
+
+@given(gaussian_samples(features=(2, 2)))
+def test_classical_scaling_recovers_points_of_a_plane_about_their_mean(sample):
+    """Centring the squared distances on both sides leaves the inner products of centred points."""
+    distances = c.pairwise_distances(sample.X)
+    points = principal_coordinates(distances.copy())
+    assert_allclose(c.pairwise_distances(points), distances, atol=1e-5)
+    assert_allclose(points.mean(axis=0), 0, atol=1e-5)

@@ -108,3 +108,12 @@ def test_groups_hold_in_the_cross_validation_that_a_model_does_for_itself(tunes_
     for groups, overfits in ((None, True), (patient, False)):
         held_out = c.cross_validate(model, X, y, patient % 2, groups=groups, random_state=0)
         assert np.isin(held_out.probabilities, [0, 1]).all() == overfits
+
+
+def test_the_seed_fixes_the_inner_folds_too():
+    """On noise the winner is a matter of luck, so other folds would choose differently."""
+    X, y = np.random.default_rng(0).normal(size=(30, 2)), np.arange(30) % 2
+    rivals = {f"k = {k}": c.KNN(k) for k in (1, 3, 5, 7)}
+    first, second = (c.nested_choice(rivals, X, y, 12, random_state=0).chosen for _ in range(2))
+    assert first == second
+    assert len(set(first)) > 1

@@ -79,3 +79,11 @@ def test_a_hidden_layer_learns_what_no_line_can_and_stopping_short_warns():
     assert_array_equal(c.NeuralNetwork(6, 0.01, random_state=0).fit(X, y).predict(X), y)
     with pytest.warns(c.FitWarning, match="stopped short"):
         c.NeuralNetwork(max_iter=2).fit(X, y)
+
+
+def test_no_hidden_unit_starts_saturated_whatever_the_units():
+    """A saturated unit has no gradient, and would learn nothing."""
+    X = 1000 * np.random.default_rng(0).normal(size=(50, 3))
+    with patch("classics.nonlinear.network.minimise", lambda _, start, *__: (start, 0.0, 0)):
+        model = c.NeuralNetwork(standardize=False, random_state=0).fit(X, X[:, 0] > 0)
+    assert np.median(np.abs(X @ model.weights_[:16].reshape(4, 4)[:, 1:].T)) < 10

@@ -94,6 +94,7 @@ def test_folds_that_lack_a_class_are_pooled(diabetes, metric):
     groups = np.arange(145) % 4 + 4 * y
     tuned = c.Tuned(c.KNN(), {"k": [100, 3]}, "loo", metric=metric).fit(X, y, groups)
     assert tuned.best_params_ == {"k": 3}
+    assert tuned.results_.metric in ("kappa", "auc", "sensitivity")
     said = c.cross_validate(c.KNN(3), X, y, "loo", groups=groups).predictions
     assert tuned.results_.mean["kappa"][1] == pytest.approx(c.kappa(y, said))
 

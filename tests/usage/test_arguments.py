@@ -163,3 +163,24 @@ def test_names_and_settings_reach_the_summary():
     named = c.Table(X, ["a", "b"], None, [f"s{i}" for i in range(24)])
     assert c.Pipeline([c.Standardize(), c.LDA()]).fit(named, y)[0]._row_names[3] == "s3"
     assert "gamma = 0.5" in c.SVM("polynomial").fit(X, y).summary()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: c.LDA(loss=np.zeros((2, 2))).fit(X, y), "loss is all zero"),
+        (lambda: c.log_loss([0, 1], [[0.5, 0.4], [0.5, 0.5]]), "sum to 1"),
+        (lambda: c.logistic_path(X * np.nan, y), "which logistic_path cannot use"),
+        (lambda: c.logistic_path(X, y, lambdas=[1]).at(-1), "^lam must"),
+        (lambda: c.SmoothingSpline().fit(np.tile(X, 50), y), "SmoothingSpline"),
+    ],
+)
+def test_a_refusal_names_its_cause(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
+
+
+def test_a_tree_on_plain_numbers_explains_a_case_with_and_without_a_gap():
+    tree = c.ClassificationTree().fit([[1, 1], [2, 2], [3, 3], [4, 4]], list("aabb"))
+    assert "x0 >= 2.5 (it is 3)" in tree.explain([3, 1])
+    assert "surrogate x1 < 2.5 (it is 1)" in tree.explain([np.nan, 1])
