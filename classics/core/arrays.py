@@ -35,7 +35,7 @@ def squared_norms(X: Array) -> Array:
         return np.vecdot(X, X)
 
 
-def by_class(slopes: Array, X: Array) -> Array:
+def linear_scores(slopes: Array, X: Array) -> Array:
     """`slopes @ X.T`, (K, n). With few features BLAS is twice as quick at its transpose."""
     if X.shape[1] > 100 or len(X) < 100:
         return slopes @ X.T

@@ -44,7 +44,7 @@ def class_moments(X: Array, y: Array, K: int, matrices: int = 0) -> Moments:
     anchors = X[..., examples, :]
     sums, squares = np.zeros((2, *batch, K, p))
     scatters = np.zeros((*batch, matrices, p, p))
-    for rows in blocks(n, max(p, K), at_least=max(p * matrices, 32)):
+    for rows in blocks(n, max(p, K), at_least=max(p * matrices, 16)):
         shifted = anchors.take(y[rows], axis=-2)
         np.subtract(X[..., rows, :], shifted, out=shifted)
         _add_products(scatters, shifted, y[rows])

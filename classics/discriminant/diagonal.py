@@ -9,7 +9,7 @@ known as Gaussian naive Bayes.
 
 import numpy as np
 
-from classics.core.arrays import Array, by_class, ratio
+from classics.core.arrays import Array, linear_scores, ratio
 from classics.core.moments import Moments
 from classics.core.text import matrix_table, sections
 from classics.discriminant import leave_one_out
@@ -85,7 +85,7 @@ class DQDA(DiagonalRule):
 
     def _curved_terms(self, Z: Array) -> Array:
         with np.errstate(over="ignore"):
-            return np.fmin(by_class(ratio(1.0, self.variances_), np.square(Z)), FAR)
+            return np.fmin(linear_scores(ratio(1.0, self.variances_), np.square(Z)), FAR)
 
     def _leave_one_out(self, X: Array, y: Array) -> tuple[Array, Array]:
         terms, exact = leave_one_out.dqda(self._distances(X), X, y, self._moments)

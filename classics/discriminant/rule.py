@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, blocks, by_class, log
+from classics.core.arrays import Array, Data, blocks, linear_scores, log
 from classics.core.checks import find_class
 from classics.core.decision import Loss, Priors, checked_loss, class_priors, loss_matrix, softmax
 from classics.core.models import LogOddsClassifier
@@ -156,7 +156,7 @@ class ExpandedRule(GaussianClassifier):
             return self._log_odds_from_distances(X)
         centre, slopes, constants = self._expansion[0]
         Z = X if centre is None else X - centre
-        scores = by_class(slopes, Z)
+        scores = linear_scores(slopes, Z)
         scores += constants[:, None] - self._curved_terms(Z) / 2
         return scores.T
 

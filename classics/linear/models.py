@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, by_class, nonzero_by_size
+from classics.core.arrays import Array, Data, linear_scores, nonzero_by_size
 from classics.core.checks import as_weights, check_number
 from classics.core.decision import Loss, checked_loss
 from classics.core.estimator import Estimator
@@ -30,7 +30,7 @@ class LinearScores(Estimator):
     def _linear_scores(self, X: Array) -> Array:
         if self.coef_.size == X.shape[1]:  # one score
             return X @ self.coef_.T + self.intercept_
-        return by_class(self.coef_, X).T + self.intercept_
+        return linear_scores(self.coef_, X).T + self.intercept_
 
     @property
     def selected_(self) -> Array:

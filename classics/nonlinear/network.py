@@ -13,7 +13,7 @@ from functools import partial
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, Seed, capped_exp, ratio
+from classics.core.arrays import Array, Data, Seed, capped_exp, linear_scores, ratio
 from classics.core.checks import as_classes, check_count, check_number, warn
 from classics.core.models import LogOddsClassifier
 from classics.core.splits import generator
@@ -30,18 +30,21 @@ def layers(weights: Array, inputs: int, size: int) -> tuple[Array, Array]:
     return first.reshape(size, inputs), second.reshape(-1, 1 + size)
 
 
-def forward(first: Array, second: Array, Z: Array) -> tuple[Array, Array]:
-    """The hidden units, (size, n), and the scores. Z is (1 + p, n), with a first row of ones."""
-    hidden = 1 / (1 + capped_exp(-first @ Z, 700.0))
+def forward(inputs: Array, second: Array) -> tuple[Array, Array]:
+    """The hidden units and the scores, from what each hidden unit receives, (size, n)."""
+    hidden = 1 / (1 + capped_exp(-inputs, 700.0))
     return hidden, second[:, :1] + second[:, 1:] @ hidden
 
 
 def objective(
     Z: Array, family: Family, size: int, decay: float, weights: Array
 ) -> tuple[float, Array]:
-    """The objective, and its gradient by back-propagation: the chain rule, from the top down."""
+    """The objective, and its gradient by back-propagation: the chain rule, from the top down.
+
+    Z is (1 + p, n), with a first row of ones.
+    """
     first, second = layers(weights, len(Z), size)
-    hidden, scores = forward(first, second, Z)
+    hidden, scores = forward(first @ Z, second)
     loss, by_scores, _ = family.at(scores)
     by_hidden_input = second[:, 1:].T.dot(by_scores) * hidden * (1 - hidden)
 
@@ -124,8 +127,9 @@ class NeuralNetwork(LogOddsClassifier):
         return Z
 
     def _log_odds(self, X: Array) -> Array:
-        weights = layers(self.weights_, 1 + X.shape[1], self._size)
-        return class_scores(forward(*weights, self._inputs(X))[1].T)
+        first, second = layers(self.weights_, 1 + X.shape[1], self._size)
+        inputs = first[:, :1] + linear_scores(first[:, 1:] * self._scales, X - self._means)
+        return class_scores(forward(inputs, second)[1].T)
 
     def _describe(self) -> str:
         first, second = layers(self.weights_, 1 + self.n_features_in_, self._size)

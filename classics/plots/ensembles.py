@@ -79,6 +79,7 @@ def plot_importance(
     spread = None if errors is None else errors[top]
     ax.barh(range(len(top)), values[top], xerr=spread, color=colour(5), ecolor=colour(0))
     ax.set_yticks(range(len(top)), [plain(name, 30) for name in names[top]])
+    ax.locator_params(axis="x", nbins=5)
     return ax
 
 

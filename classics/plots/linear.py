@@ -37,7 +37,10 @@ def plot_path(
     if not by_norm:
         ax.set_xscale("log")
     if lines:
-        legend(ax, lines, path.feature_names[drawn[:named]])
+        names, (low, high) = path.feature_names[drawn[:named]], ax.get_ylim()
+        columns = 3 if max(map(len, names)) <= 10 else 1
+        ax.set_ylim(low, high + 0.08 * (high - low) * -(-len(names) // columns))  # for the legend
+        legend(ax, lines, names, ncols=columns, loc="upper right")
     return ax
 
 
