@@ -15,6 +15,7 @@ from classics.data.grid import MISSING, Grid
 
 NO_NUMBER = re.compile(r"none|missing|null|n[./]?a\.?|[-–—]+|#[\w/]+[!?]", re.IGNORECASE)
 DECORATED_NUMBER = re.compile(r"[-+−(]?[$€£]?\s?[-+]?\d[\d.,'\s]*[%€)]?(?:[eE][-+]?\d+)?")
+TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
 NUMBER_WITH_UNIT = re.compile(r"\W{0,2}\d+([.,]\d+|\s)\D{0,8}")
 
 
@@ -94,6 +95,11 @@ def as_labels(
     number = {text: grid.notation.number(text) for text in distinct}
     words = [text for text, value in number.items() if value is None or not abs(value) < 1e15]
     present, n, K = [text for text in texts if text in number], int(known.sum()), len(distinct)
+    if TOTAL.fullmatch(texts[-1]) and texts.count(texts[-1]) == 1:
+        raise ValueError(
+            f"{place(len(texts) - 1)}: {texts[-1]!r} looks like a row of totals, not a class. "
+            "Remove the row, or rename the class."
+        )
     if continuous:
         if words:
             raise ValueError(f"{place(texts.index(words[0]))}: {words[0]!r} is not a number.")

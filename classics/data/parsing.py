@@ -109,7 +109,9 @@ class BlockReader:
         return values, is_text
 
     def _code(self, text: str) -> int:
-        return self.codes.setdefault(normalize("NFC", text.strip()), len(self.codes))
+        return self.codes.setdefault(
+            normalize("NFC", text.strip()).replace("\xa0", " "), len(self.codes)
+        )
 
     def _quickly(self, texts: list[str]) -> Array:
         delimiter, code = self.layout.delimiter, self._code

@@ -345,3 +345,12 @@ def test_codes_among_words_keep_their_spelling_wherever_they_stand(tmp_path, sta
     (tmp_path / "t.csv").write_text("x,code,y\n" + "".join(rows).replace(",1.1,", ",C,"))
     X = c.read_table(tmp_path / "t.csv", "y").X
     assert X.levels == {1: ("01", "1.10", "A", "B", "C")}
+
+
+def test_a_row_of_totals_is_no_class_and_a_hard_space_is_a_space(tmp_path):
+    path, table = tmp_path / "t.csv", "y,x,site\na,1.5,left arm\nb,0.5,left\xa0arm\na,2,leg\n"
+    path.write_text(table, "utf-8")
+    assert c.read_table(path, "y").X.levels == {1: ("left arm", "leg")}
+    path.write_text(table + "Total,4,\n", "utf-8")
+    with pytest.raises(ValueError, match=r"line 5.*row of totals"):
+        c.read_table(path, "y")
