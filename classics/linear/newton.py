@@ -71,7 +71,7 @@ class Newton:
             worst = excess.max()
             if worst <= tolerance or _is_nearly_there(step, worst, before, tolerance):
                 return Minimum(b, fit, True, step)
-            if worst > before / 4:  # an old Hessian no longer serves
+            if worst > before / 4:  # a kept Hessian has gone stale
                 self._hessian = None
             before = worst
 
