@@ -34,7 +34,7 @@ def gaussian_log_odds(distances: Array, log_determinants: Any, priors: Array) ->
 
 
 def gaussian_posteriors(distances: Array, log_determinants: Any, priors: Array) -> Array:
-    """(..., n, K)"""
+    """(..., n, K) posteriors, from squared distances of the same shape."""
     return softmax(gaussian_log_odds(distances, log_determinants, priors))
 
 
@@ -144,7 +144,8 @@ class ExpandedRule(GaussianClassifier):
             gaps = self.means_ if centre is None else self.means_ - centre
             slopes = self._solve(gaps)
             sizes = np.abs(slopes)
-            if sizes.max() < 1e100 and np.vecdot(np.abs(gaps), sizes).max() <= NEAR:
+            cannot_overflow = sizes.max() < 1e100  # even at the largest x that is accepted
+            if cannot_overflow and np.vecdot(np.abs(gaps), sizes).max() <= NEAR:
                 at_centre = np.vecdot(gaps, slopes), self._log_determinants
                 return Expansion(centre, slopes, gaussian_log_odds(*at_centre, self.priors_))
         return None

@@ -107,7 +107,8 @@ def _shortlist(
     opened = groups.transpose(1, 2, 0)[group, query]  # (pairs, size)
     pair, place = _rows_and_columns(np.flatnonzero(opened <= reach[query, None]), size)
     query, case = query[pair], place * count + group[pair]
-    return query, np.sort(query * len(rough) + case) - query * len(rough)
+    offset = query * len(rough)
+    return query, np.sort(offset + case) - offset  # each query's cases in row order
 
 
 def _rows_and_columns(positions: Array, width: int) -> tuple[Array, Array]:

@@ -8,11 +8,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
 from classics.trees.growing import draw_features
+from classics.trees.segments import Segments
 from tests.definitions import trees as definition
 from tests.strategies import (
     CATEGORICAL,
     any_samples,
     gaussian_samples,
+    generators,
     mixed_samples,
     other_units,
     random_loss,
@@ -236,3 +238,13 @@ def test_a_numeric_split_beside_categories_is_the_best_cut_of_its_feature(sample
     assert tree.fit(np.c_[x, level], [0, 0, 0, 1, 1, 0, 0, 1, 1, 1]).root_.split.threshold == 4.5
     tree = c.ClassificationTree(min_leaf=min_leaf, categorical=CATEGORICAL).fit(sample.X, sample.y)
     assert all(node.counts.sum() >= min_leaf for _, node in tree.root_.walk() if node.depth)
+
+
+@given(generators, st.sampled_from([7, 2**20, 2**30]))
+def test_packed_keys_sort_each_node_by_rank_whether_they_are_short_or_long(rng, highest):
+    """Node, rank and place are the digits of one integer, so it sorts as the triple does."""
+    node = np.arange(6).repeat(rng.integers(1, 20, 6))
+    ranks = rng.integers(highest, size=(3, len(node)), endpoint=True).astype(np.int32)
+    order, ascending = Segments(node).sorter(highest)(ranks)
+    assert_array_equal(order, [np.lexsort((row, node)) for row in ranks])
+    assert_array_equal(ascending, np.take_along_axis(ranks, order, axis=1))

@@ -340,9 +340,9 @@ def test_whatever_is_written_is_read_back(
 
 @pytest.mark.parametrize("start", range(3))
 def test_codes_among_words_keep_their_spelling_wherever_they_stand(tmp_path, start):
-    codes = (["01", "A", "B", "1.10", "A", "B", "1.1", "A"] * 9)[start:]
+    codes = (["01", "A", "B", "1.10", "A", "B", "C", "A"] * 9)[start:]
     rows = [f"{np.sin(i):.3f},{code},{i % 2}\n" for i, code in enumerate(codes)]
-    (tmp_path / "t.csv").write_text("x,code,y\n" + "".join(rows).replace(",1.1,", ",C,"))
+    (tmp_path / "t.csv").write_text("x,code,y\n" + "".join(rows))
     X = c.read_table(tmp_path / "t.csv", "y").X
     assert X.levels == {1: ("01", "1.10", "A", "B", "C")}
 
