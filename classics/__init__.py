@@ -3,9 +3,6 @@
 Figures are in `classics.plots`, which loads matplotlib when it is first used.
 """
 
-from importlib import import_module
-from types import ModuleType
-
 from classics.assessment.comparison import compare
 from classics.assessment.curves import auc, precision_recall_curve, roc_curve
 from classics.assessment.estimates import cross_validate, holdout_error, resubstitution_error
@@ -71,6 +68,7 @@ from classics.preprocessing.scaling import ApplyFunction, Standardize
 from classics.preprocessing.selection import SelectFeatures
 from classics.preprocessing.t_tests import t_tests
 from classics.trees.classifier import ClassificationTree
+lazy import classics.plots as plots
 
 __version__ = "0.1.0"
 
@@ -140,6 +138,7 @@ __all__ = [
     "normal_cdf",
     "pairwise_distances",
     "permutation_test",
+    "plots",
     "precision_recall_curve",
     "predictive_values",
     "process_pool",
@@ -153,9 +152,3 @@ __all__ = [
     "t_tests",
     "with_duplicates",
 ]
-
-
-def __getattr__(name: str) -> ModuleType:
-    if name == "plots":
-        return import_module("classics.plots")
-    raise AttributeError(f"module 'classics' has no attribute {name!r}")

@@ -103,7 +103,7 @@ def cross_validate(
 
 
 def _predict_folds(
-    estimator: Any, data: Cases, fold: Array, rng: "np.random.Generator", executor: Executor
+    estimator: Any, data: Cases, fold: Array, rng: np.random.Generator, executor: Executor
 ) -> HeldOut:
     n, V = len(fold), fold.max() + 1
     predictions, done = np.empty_like(data.y), np.zeros(n, dtype=bool)

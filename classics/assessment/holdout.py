@@ -49,7 +49,7 @@ class Cases(NamedTuple):
         """A copy of the estimator, fitted to these cases."""
         return refit(estimator, self.X, self.y, self.classes, seed, self.groups)
 
-    def divided(self, test: Array, is_pairwise: bool) -> tuple["Cases", Table]:
+    def divided(self, test: Array, is_pairwise: bool) -> tuple[Cases, Table]:
         """The cases outside a mask, and the features of those inside it.
 
         If X holds distances or a kernel, the columns of the test cases are dropped from both.

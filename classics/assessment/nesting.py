@@ -126,7 +126,7 @@ def _error_when_shuffled(run: Any, y: Array, groups: Data, seed: int) -> float:
         return run(shuffled(y, groups, rng), random_state=rng).error
 
 
-def shuffled(y: Array, groups: Data, rng: "np.random.Generator") -> Array:
+def shuffled(y: Array, groups: Data, rng: np.random.Generator) -> Array:
     """Labels that are unrelated to the features, but keep the structure of the groups.
 
     If each group has one label, the groups trade labels. Otherwise groups of equal size

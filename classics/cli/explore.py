@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from matplotlib import pyplot
+lazy from matplotlib.widgets import RadioButtons, Slider
 
 import classics as c
 from classics.cli import datasets
@@ -71,8 +73,6 @@ class Explorer:
     """The window. Choosing a method fits its whole ladder, so the slider has only to draw."""
 
     def __init__(self, figure: Any, X: Table, y: Array, method: str, seed: int) -> None:
-        from matplotlib.widgets import RadioButtons, Slider
-
         self.figure, self.X, self.y, self.seed = figure, X, y, seed
         figure.set_layout_engine("none")
         self.plane = figure.add_axes((0.07, 0.1, 0.48, 0.82))
@@ -162,8 +162,6 @@ def register(commands: Any) -> None:
 
 def run(options: argparse.Namespace) -> None:
     """Open the window, and wait until it is closed."""
-    from matplotlib import pyplot
-
     figure = window((12, 6))
     figure.canvas.manager.set_window_title("classics explore")
     X, y = two_features(options.data, options.features, options.seed)

@@ -15,10 +15,15 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
+lazy import matplotlib
+lazy from matplotlib import pyplot
+lazy from matplotlib.figure import Figure
+
 from classics.cli.files import csv_text, png, save
 from classics.cli.terminal import at_least, exit_status, window
 from classics.core.checks import FitWarning
 from classics.data.loaders import packaged_folder
+lazy from classics.plots.style import SLIDE
 
 Results = dict[str, Any]
 SIZE = (13, 5.6)  # inches, unless the script sets its own SIZE
@@ -34,7 +39,7 @@ class Lesson:
         ]
 
     @classmethod
-    def named(cls, name: str) -> "Lesson":
+    def named(cls, name: str) -> Lesson:
         """One of those that come with the package."""
         path = packaged_folder("simulations", "simulations") / f"{name}.py"
         spec: Any = spec_from_file_location(name, path)
@@ -65,11 +70,6 @@ class Lesson:
 
     def run(self, out: Path, show: bool = False, **sizes: int) -> str:
         """Save the figure and the numbers, and return the finding."""
-        import matplotlib
-        from matplotlib.figure import Figure
-
-        from classics.plots.style import SLIDE
-
         with matplotlib.rc_context(SLIDE):
             size = self.script.get("SIZE", SIZE)
             figure = window(size) if show else Figure(size, layout="constrained")
@@ -87,8 +87,6 @@ class Lesson:
             f"{self.title}\n\n{finding}\n\nSaved {options.out / self.name}.png and .csv", flush=True
         )
         if options.show:
-            from matplotlib import pyplot
-
             pyplot.show()
 
 

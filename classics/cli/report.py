@@ -7,6 +7,8 @@ from html import escape
 from typing import Any
 
 import numpy as np
+lazy import matplotlib
+lazy from matplotlib.figure import Figure
 
 import classics as c
 from classics.cli.files import csv_text, page, png
@@ -19,8 +21,6 @@ MOST_ROWS = 25
 
 def report_files(study: Study, design: str, command: str) -> dict[str, bytes | str]:
     """The contents of FILES."""
-    import matplotlib
-
     tables, result = {name: getattr(study, name)() for name in TABLES}, study.result
     boxes = _figure(lambda ax: c.plots.plot_errors(result, ax), (7, 1.2 + 0.38 * len(result)))
     header, rows = tables["samples"]
@@ -91,8 +91,6 @@ def _roc(study: Study) -> list[str]:
 
 
 def _figure(draw: Callable[[Any], Any], size: tuple[float, float]) -> bytes:
-    from matplotlib.figure import Figure
-
     figure = Figure(size, layout="constrained")
     draw(figure.subplots())
     return png(figure)

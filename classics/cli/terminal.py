@@ -7,6 +7,8 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from typing import Any
 
+lazy from matplotlib import pyplot
+
 from classics.core.parallel import Progress
 
 
@@ -64,8 +66,6 @@ def exit_status(command: Callable[[], None]) -> int:
 
 def window(size: tuple[float, float]) -> Any:
     """A figure that can be shown on the screen."""
-    from matplotlib import pyplot
-
     figure = pyplot.figure(figsize=size, layout="constrained")
     if figure.canvas.required_interactive_framework is None:
         pyplot.close(figure)

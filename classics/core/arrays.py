@@ -1,14 +1,14 @@
 """Type names, and the few array idioms that every method uses."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Data: TypeAlias = Any  # what users pass: an array, nested lists, a pandas or polars object
-Seed: TypeAlias = "int | np.random.Generator | None"
+type Array = NDArray[Any]
+type Data = Any  # what users pass: an array, nested lists, a pandas or polars object
+type Seed = int | np.random.Generator | None
 
 EPSILON = float(np.finfo(float).eps)
 TIE = 1e-10  # numbers this close, relative to their size, differ by rounding alone

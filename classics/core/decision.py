@@ -6,15 +6,15 @@ for every x, and so minimises its average, the risk. If every mistake costs 1, t
 the most probable class. Ties go to the first class.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from classics.core.arrays import TIE, Array
 from classics.core.text import listing
 
-Priors: TypeAlias = Any  # None (class shares), "equal", a mapping by class, or a sequence
-Loss: TypeAlias = Any  # None (every mistake costs 1), or a K × K matrix
+type Priors = Any  # None (class shares), "equal", a mapping by class, or a sequence
+type Loss = Any  # None (every mistake costs 1), or a K × K matrix
 
 
 def softmax(scores: Array) -> Array:
@@ -117,7 +117,7 @@ def is_by_class(priors: Priors) -> bool:
 def _numbers(given: Any, name: str) -> Array:
     try:
         values = np.array(given, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"{name} must be an array of numbers, not {given!r}.") from None
     if not (np.isfinite(values) & (values >= 0)).all():
         raise ValueError(f"{name} must be finite and not negative.")

@@ -8,7 +8,7 @@ Whatever is learned goes into attributes that end in an underscore.
 import copy
 import inspect
 from functools import cache
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from classics.core import interop
 from classics.core.arrays import Array, Data
 from classics.core.features import align, as_table, check_values
 from classics.core.table import Table, default_names
-
-T = TypeVar("T")
 
 
 class Estimator:
@@ -159,7 +157,7 @@ def is_estimator(value: Any) -> bool:
     return hasattr(value, "get_params") and not isinstance(value, type)
 
 
-def clone(estimator: T) -> T:
+def clone[T](estimator: T) -> T:
     """An unfitted copy with the same arguments."""
     original: Any = estimator
     if is_estimator(original):

@@ -3,6 +3,8 @@
 import sys
 from typing import Any
 
+lazy from sklearn import utils
+
 
 class NotFittedError(ValueError, AttributeError):
     """A model was used before it was fitted."""
@@ -16,8 +18,6 @@ def not_fitted(message: str) -> Exception:
 
 def tags(estimator: Any) -> Any:
     """What scikit-learn asks an estimator about itself."""
-    from sklearn import utils
-
     kind = getattr(estimator, "_estimator_type", None)
     poor = getattr(estimator, "_scores_poorly", False)
     return utils.Tags(

@@ -174,7 +174,7 @@ def _positives(truth: Data, prediction: Data, positive: Any) -> tuple[Array, Arr
     return truth == label, prediction == label
 
 
-def _share(part: float, whole: float, what: str, reason: str) -> float:
+def _share(part: Any, whole: Any, what: str, reason: str) -> float:
     if whole == 0:
         raise ValueError(f"{what} is undefined, because {reason}.")
     return float(part / whole)

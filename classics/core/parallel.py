@@ -5,15 +5,15 @@ import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
+lazy from concurrent.futures import ProcessPoolExecutor
+lazy from multiprocessing import get_context
 
 from classics.core.arrays import blocks
 from classics.core.checks import check_count, collected_warnings, warn
 
-Executor: TypeAlias = Any  # None, a concurrent.futures executor, or a Dask client
-Progress: TypeAlias = Callable[[int, int], None] | None  # called with (done, total)
-Task = TypeVar("Task")
-Result = TypeVar("Result")
+type Executor = Any  # None, a concurrent.futures executor, or a Dask client
+type Progress = Callable[[int, int], None] | None  # called with (done, total)
 
 CHUNKS = 32
 THREAD_SETTINGS = (
@@ -24,7 +24,7 @@ THREAD_SETTINGS = (
 )
 
 
-def run_tasks(
+def run_tasks[Task, Result](
     work: Callable[[Task], Result],
     tasks: Sequence[Task],
     executor: Executor = None,
@@ -69,9 +69,6 @@ def process_pool(jobs: int) -> Iterator[Executor]:
 
     The processes start afresh, so a script must use it under `if __name__ == "__main__":`.
     """
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
     before = {name: os.environ.get(name) for name in THREAD_SETTINGS}
     pool = ProcessPoolExecutor(check_count(jobs, "jobs"), get_context("spawn"), _stop_on_interrupt)
     os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
@@ -90,11 +87,11 @@ def _stop_on_interrupt() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # at once, and without a traceback
 
 
-def _itself(work: Result) -> Result:
+def _itself[Work](work: Work) -> Work:
     return work
 
 
-def _run_chunk(
+def _run_chunk[Task, Result](
     tasks: Sequence[Task], work: Callable[[Task], Result]
 ) -> tuple[list[Result], list[str]]:
     with collected_warnings() as messages:

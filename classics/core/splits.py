@@ -4,27 +4,27 @@
 its share of each class. Cases of one group, such as a patient, stay on one side.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from classics.core.arrays import Array, Data, Seed
 from classics.core.checks import as_vector, check_count, check_number, encode
 
-Folds: TypeAlias = Any  # a count, "loo", or one fold id a row
+type Folds = Any  # a count, "loo", or one fold id a row
 
 
-def generator(random_state: Seed) -> "np.random.Generator":
+def generator(random_state: Seed) -> np.random.Generator:
     """The source of random numbers for a seed. The global one is never used."""
     try:
         return np.random.default_rng(random_state)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(
             f"random_state must be None, a Generator or a count from 0, not {random_state!r}."
         ) from None
 
 
-def seeds(rng: "np.random.Generator", count: int) -> list[int]:
+def seeds(rng: np.random.Generator, count: int) -> list[int]:
     """Seeds for tasks that may run in any order, or elsewhere."""
     return rng.integers(2**32, size=count).tolist()
 
@@ -85,7 +85,7 @@ def _units(strata: Array, groups: Data) -> tuple[Array, Array]:
     return unit, unit_strata
 
 
-def _shuffled_within(strata: Array, rng: "np.random.Generator") -> Array:
+def _shuffled_within(strata: Array, rng: np.random.Generator) -> Array:
     order = rng.permutation(len(strata))
     return order[np.argsort(strata[order], kind="stable")]
 

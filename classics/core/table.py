@@ -10,7 +10,7 @@ import numpy as np
 from classics.core.arrays import Array
 from classics.core.text import listing, suggestion
 
-Levels = dict[int, tuple[str, ...]]
+type Levels = dict[int, tuple[str, ...]]
 
 
 class Table(np.ndarray[Any, Any]):
@@ -41,7 +41,7 @@ class Table(np.ndarray[Any, Any]):
         """The names of the columns, or x0, x1, … if they have none."""
         return default_names(self.shape[1]) if self.names is None else self.names
 
-    def with_values(self, values: Array) -> "Table":
+    def with_values(self, values: Array) -> Table:
         """Other numbers under the same names."""
         return Table(values, self.names, self.levels, self.row_names)
 

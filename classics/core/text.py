@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from typing import Any
+lazy from difflib import get_close_matches
 
 import numpy as np
 
@@ -23,8 +24,6 @@ def listing(values: Sequence[Any] | Array, most: int = 5) -> str:
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, if any is near."""
-    from difflib import get_close_matches
-
     spelling = {name.lower(): name for name in known}
     nearest = get_close_matches(word.lower(), spelling, n=1)
     return f" Did you mean {spelling[nearest[0]]!r}?" if nearest else ""
@@ -48,7 +47,9 @@ def text_table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> str:
     lines = [[str(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
-        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip()
+        "  ".join(
+            [line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:], strict=True)]
+        ).rstrip()
         for line in lines
     )
 

@@ -80,7 +80,7 @@ def check_finite(grid: Grid, X: Array, columns: Array) -> None:
     if np.fmax.reduce(X, axis=None) > LARGEST or np.fmin.reduce(X, axis=None) < -LARGEST:
         i, j = np.argwhere(np.abs(X) > LARGEST)[0]
         raise ValueError(
-            f"{grid.place(i, columns[j])}: {X[i, j]} is not usable. Correct it, or write NA."
+            f"{grid.place(int(i), columns[j])}: {X[i, j]} is not usable. Correct it, or write NA."
         )
 
 

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import pooch
+lazy import rdata
 
 from classics.core.parallel import Progress
 from classics.core.table import Table
@@ -99,8 +101,6 @@ def is_downloaded(name: str) -> bool:
 
 def cached_file(name: str) -> Path:
     """Where a dataset's file is, or will be."""
-    import pooch
-
     folder = os.environ.get("CLASSICS_DATA") or pooch.os_cache("classics")
     return Path(folder).expanduser() / Path(SOURCES[name].path).name
 
@@ -112,7 +112,6 @@ def retrieve(name: str, download: bool = True, progress: Progress = None) -> Pat
             f'The {name} data need an extra: pip install ".[data]" in the checkout, '
             f"then run: classics data {name}"
         )
-    import pooch
 
     source, path = SOURCES[name], cached_file(name)
     if path.is_file() and pooch.file_hash(path) == source.sha256:
@@ -158,7 +157,6 @@ class _Bar:
 
 def _read(name: str, download: bool) -> Any:
     path = retrieve(name, download)
-    import rdata
 
     def factor(codes: Any, attributes: Any) -> Any:
         return attributes["levels"][np.ma.filled(codes, 0) - 1]

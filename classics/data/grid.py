@@ -101,7 +101,7 @@ class Grid:
         counts = np.bincount(column, is_word[self.values[row, column].astype(int)], len(self.names))
         return counts / len(self.values)
 
-    def transposed(self, heading: int, kept: Array) -> "Grid":
+    def transposed(self, heading: int, kept: Array) -> Grid:
         """With one column as the header, and the kept columns as rows under their names."""
         samples = [self.names[j] for j in kept]
         values, is_text = (

@@ -116,7 +116,7 @@ def read_table(
 
     j = sheet.names.index(label)
     known, y = as_labels(
-        _column(sheet, label, rows), sheet, lambda i: sheet.place(rows[i], j), continuous
+        _column(sheet, label, rows), sheet, lambda i: sheet.place(int(rows[i]), j), continuous
     )
     if not known.all():
         unlabelled = np.array(data.sample_names)[~known]

@@ -100,7 +100,7 @@ class Bagging(ByProducts):
         return Convex(X, y, check_number(self.mixing, "mixing", 0, 1))
 
     def _bag_trees(
-        self, template: Any, table: Table, y: Array, size: int, rng: "np.random.Generator"
+        self, template: Any, table: Table, y: Array, size: int, rng: np.random.Generator
     ) -> tuple[Committee, Array]:
         data, settings = template._prepare(table, y, self.classes_, np.ones(len(y)))
         counts = [

@@ -96,7 +96,7 @@ class OutOfBag:
             errors.append(self.error(votes))
         return np.array(errors)
 
-    def importance(self, rng: "np.random.Generator") -> Importance:
+    def importance(self, rng: np.random.Generator) -> Importance:
         """Each member's out-of-bag cases are shuffled, and lend each other each feature in turn."""
         X, y, classes = self.committee.prepared(self.X), self.y, self.committee.classes
         K, p = len(classes), X.shape[1]

@@ -19,7 +19,7 @@ class Perturbed(NamedTuple):
     source: Array  # the case that each new one comes from
 
 
-def bootstrap_copies(n: int, rng: "np.random.Generator", samples: int = 1) -> Array:
+def bootstrap_copies(n: int, rng: np.random.Generator, samples: int = 1) -> Array:
     """(samples, n): how often each case comes up in n draws with replacement."""
     drawn = rng.integers(n, size=(samples, n)) + np.arange(0, samples * n, n)[:, None]
     return np.bincount(drawn.ravel(), minlength=samples * n).reshape(samples, n)
@@ -31,7 +31,7 @@ class Bootstrap:
     def __init__(self, X: Array, y: Array) -> None:
         self.X, self.y = X, y
 
-    def __call__(self, rng: "np.random.Generator") -> Perturbed:
+    def __call__(self, rng: np.random.Generator) -> Perturbed:
         copies = bootstrap_copies(len(self.y), rng)[0]
         return Perturbed(
             self.X.repeat(copies, axis=0),
@@ -57,7 +57,7 @@ class Parametric:
             root = np.linalg.qr(cases - self.means[k], mode="r")
             self.roots.append(root / np.sqrt(max(len(cases) - 1, 1)))
 
-    def __call__(self, rng: "np.random.Generator") -> Perturbed:
+    def __call__(self, rng: np.random.Generator) -> Perturbed:
         X = np.empty((len(self.y), len(self.means[0])))
         for k, (mean, root) in enumerate(zip(self.means, self.roots, strict=True)):
             X[self.y == k] = mean + rng.normal(size=(np.sum(self.y == k), len(root))) @ root
@@ -74,7 +74,7 @@ class Convex:
     def __init__(self, X: Array, y: Array, mixing: float) -> None:
         self.X, self.y, self.mixing = X, y, mixing
 
-    def __call__(self, rng: "np.random.Generator") -> Perturbed:
+    def __call__(self, rng: np.random.Generator) -> Perturbed:
         n = len(self.y)
         first, second = drawn = rng.integers(n, size=(2, n))
         part = rng.uniform(0, self.mixing, (n, 1))

@@ -43,7 +43,7 @@ class Solutions(NamedTuple):
     b: Array  # (λ, M, rows)
     losses: Array
 
-    def followed_by(self, last: "Solutions") -> "Solutions":
+    def followed_by(self, last: Solutions) -> Solutions:
         """These, and one more that has every row."""
         b = np.zeros((len(self.b) + 1, *last.b.shape[1:]))
         b[:-1, :, self.rows], b[-1] = self.b, last.b[0]

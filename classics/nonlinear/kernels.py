@@ -58,7 +58,7 @@ class Kernel:
             self.of(products[rows])
         return products
 
-    def rows(self, X: Array) -> "Array | LazyRows":
+    def rows(self, X: Array) -> Array | LazyRows:
         """The matrix; or, if it is large and a single row is cheap, its rows on demand."""
         at_once = len(X) ** 2 <= (KEPT if X.shape[1] > 60 else KEPT // 4)
         return self.matrix(X) if at_once else LazyRows(self, X)

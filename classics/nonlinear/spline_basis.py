@@ -158,5 +158,8 @@ class SplineBasis:
 
     def _b_splines(self, X: Array) -> Array:
         return np.hstack(
-            [np.ones((len(X), 1)), *map(natural_basis, self._rescaled(X), self._knots)]
+            [
+                np.ones((len(X), 1)),
+                *map(natural_basis, self._rescaled(X), self._knots, strict=True),
+            ]
         )

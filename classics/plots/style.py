@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+lazy from matplotlib import pyplot
 
 from classics.core.arrays import Array
 from classics.core.choice import choose
@@ -62,8 +63,6 @@ def grid_of_axes(given: Any, rows: int, columns: int, size: tuple[float, float])
     """A rows × columns array of axes: those given, or a new figure's."""
     if given is not None:
         return np.reshape(given, (rows, columns))
-    from matplotlib import pyplot
-
     return pyplot.subplots(rows, columns, figsize=size, layout="constrained", squeeze=False)[1]
 
 

@@ -49,14 +49,14 @@ class Members(NamedTuple):
     copies: Array  # how many times the case is in its tree's learning set
     weight: Array
 
-    def of(self, kept: Array) -> "Members":
+    def of(self, kept: Array) -> Members:
         """Those of the nodes in a mask, which are numbered from 0 again."""
         if kept.all():
             return self
         node, *rest = take(self, kept.take(self.node).nonzero()[0])
         return Members((kept.cumsum() - 1).take(node), *rest)
 
-    def in_children(self, goes_right: Array) -> "Members":
+    def in_children(self, goes_right: Array) -> Members:
         """One level down, where all the left children come before all the right ones."""
         child = self.node + goes_right * (self.node[-1] + 1)
         order = np.concatenate([(~goes_right).nonzero()[0], goes_right.nonzero()[0]])
@@ -68,7 +68,7 @@ def grow(
     copies: Array,
     weights: Array,
     settings: Settings,
-    rng: "np.random.Generator",
+    rng: np.random.Generator,
     surrogates: bool,
 ) -> Trees:
     """One tree for each row of `copies`, which says how often the tree gets each case."""
@@ -126,7 +126,7 @@ def best_splits(
     members: Members,
     factors: Array | None,
     settings: Settings,
-    rng: "np.random.Generator",
+    rng: np.random.Generator,
     surrogates: bool,
 ) -> tuple[Rules, Array]:
     """Each node's rules, and the side for a case that none of them can place."""
@@ -167,7 +167,7 @@ def class_factors(counts: Array, settings: Settings) -> tuple[Array | None, Arra
     return priors, keeping_total((counts > 0) @ settings.loss.T * (1 if priors is None else priors))
 
 
-def draw_features(features: Array, wanted: int, nodes: int, rng: "np.random.Generator") -> Array:
+def draw_features(features: Array, wanted: int, nodes: int, rng: np.random.Generator) -> Array:
     """(wanted, nodes) features, drawn without replacement for each node; or (p, 1), all of them.
 
     This is Floyd's method, whose cost does not grow with p: draw from a range that widens

@@ -7,13 +7,12 @@ their nodes, and returns their gains. A split with an empty side gains 0.
 """
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 
 from classics.core.arrays import Array
 
-Criterion: TypeAlias = Callable[[Array, Array], Array]
+type Criterion = Callable[[Array, Array], Array]
 TINY = 1e-200  # added to a divisor, it turns 0 / 0 into 0 and changes nothing else
 
 

@@ -48,12 +48,12 @@ class Node:
         self.prediction: Any = data.classes[trees.decisions[index]]
 
     @property
-    def left(self) -> "Node | None":
+    def left(self) -> Node | None:
         """The child for the cases that meet `split.condition(0)`."""
         return None if self.is_leaf else self._child(LEFT)
 
     @property
-    def right(self) -> "Node | None":
+    def right(self) -> Node | None:
         """The child for the others."""
         return None if self.is_leaf else self._child(RIGHT)
 
@@ -68,7 +68,7 @@ class Node:
         features = self._grown.get(surrogates=True).rules.feature[self.index]
         return [self._split(s) for s in range(1, len(features)) if features[s] >= 0]
 
-    def walk(self, max_depth: float = np.inf) -> Iterator[tuple[str, "Node"]]:
+    def walk(self, max_depth: float = np.inf) -> Iterator[tuple[str, Node]]:
         """This node and those below it, depth first, each with the condition that leads to it."""
         stack = [("root", self)]
         while stack:
@@ -78,7 +78,7 @@ class Node:
                 split = node._split(0)
                 stack += [(split.condition(side), node._child(side)) for side in (RIGHT, LEFT)]
 
-    def steps(self, x: Array) -> Iterator[tuple[str, "Node"]]:
+    def steps(self, x: Array) -> Iterator[tuple[str, Node]]:
         """The nodes below this one that a coded case passes, each with the reason."""
         trees, node = self._grown.get(self._data.needs_surrogates(x)), self
         while not node.is_leaf:
@@ -100,7 +100,7 @@ class Node:
         counts = " ".join(f"{count:.6g}" for count in self.counts)
         return f"[{counts}] {self.prediction}{' *' if self.is_leaf else ''}"
 
-    def _child(self, side: int) -> "Node":
+    def _child(self, side: int) -> Node:
         index = int(self._grown.trees.children[self.index, side])
         return Node(self._grown, self._data, index, self.depth + 1)
 

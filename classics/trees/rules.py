@@ -1,14 +1,14 @@
 """The questions that nodes ask, and how they send a case left or right."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from classics.core.arrays import EPSILON, Array
 
 LEFT, RIGHT, UNKNOWN = 0, 1, 2
-Values: TypeAlias = Callable[[Array, Array], Array]  # (cases, features) to the value of each pair
+type Values = Callable[[Array, Array], Array]  # (cases, features) to the value of each pair
 
 
 class Rules(NamedTuple):

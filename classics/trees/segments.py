@@ -6,13 +6,12 @@ each, however many nodes there are.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from classics.core.arrays import Array
 
-Record = TypeVar("Record", bound=tuple[Any, ...])
 FULL_WEIGHT = 2**52  # a node's weight is at most this many units, so floats hold it exactly
 
 
@@ -94,12 +93,12 @@ class Segments:
         return units + (units == 0), unit
 
 
-def take(record: Record, index: Any) -> Record:
+def take[Record: tuple[Any, ...]](record: Record, index: Any) -> Record:
     """The same index applied to each array of a named tuple."""
     return type(record)(*[field[index] for field in record])
 
 
-def join(records: Sequence[Record], axis: int = 0) -> Record:
+def join[Record: tuple[Any, ...]](records: Sequence[Record], axis: int = 0) -> Record:
     """Named tuples of arrays, concatenated field by field."""
     if len(records) == 1:
         return records[0]

@@ -194,7 +194,7 @@ def _first(mask: Array) -> Array:
     return len(mask) - 1 - (mask * countdown).max(axis=0)
 
 
-def best_row(gains: Array, rng: "np.random.Generator | None" = None) -> Array:
+def best_row(gains: Array, rng: np.random.Generator | None = None) -> Array:
     """(nodes, 1): the row of the largest gain. Ties go to the earliest, or with `rng` to any."""
     tied = gains >= gains.max(axis=0) - NEGLIGIBLE
     return (tied if rng is None else tied + rng.random(tied.shape)).argmax(axis=0)[:, None]

@@ -91,7 +91,7 @@ class Trees:
         leaf[moving] = node
         return leaf
 
-    def part(self, roots: Array, is_split: Array) -> "Trees":
+    def part(self, roots: Array, is_split: Array) -> Trees:
         """Some of the trees, cut back so that only nodes in the mask keep their children."""
         levels = self.levels(roots, is_split)
         kept = np.concatenate(levels)
