@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from classics.assessment.holdout import Cases, HeldOut, Partition, Trial, as_cases, random_splits
-from classics.core.arrays import Array, Data, Seed, without_rounding_noise
 from classics.core.metrics import ConfusionTable, balanced_error, confusion_table
 from classics.core.parallel import Executor, Progress, run_tasks
 from classics.core.text import sections, text_table
+from classics.numerics.arrays import Array, Data, Seed, without_rounding_noise
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array, Data
 from classics.core.checks import as_numbers, as_vector, encode
 from classics.core.metrics import positive_class
+from classics.numerics.arrays import Array, Data
 
 
 class ROCCurve(NamedTuple):

@@ -11,14 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from classics.assessment import shortcuts
 from classics.assessment.holdout import Cases, HeldOut, Partition, Trial, as_cases, random_splits
-from classics.core.arrays import Array, Data, Seed
 from classics.core.checks import check_count
 from classics.core.choice import mean_and_se
-from classics.core.decision import bayes_decision
-from classics.core.estimator import clone
 from classics.core.parallel import Executor, run_tasks
 from classics.core.splits import Folds, assign_folds, generator, seeds
+from classics.numerics.arrays import Array, Data, Seed
 
 
 @dataclass(frozen=True)
@@ -109,11 +108,8 @@ def _predict_folds(
     predictions, done = np.empty_like(data.y), np.zeros(n, dtype=bool)
     probabilities = np.empty((n, 0 if data.classes is None else len(data.classes)))
 
-    # A subclass may fit differently from its parent, so a shortcut is not inherited.
-    if n == V and "_leave_one_out" in vars(type(estimator)) and data.classes is not None:
-        model = clone(estimator).fit(data.X, data.labelled(data.y))
-        probabilities, done = model._leave_one_out(np.asarray(data.X), data.y)
-        predictions = bayes_decision(probabilities, getattr(model, "loss_", None))
+    if n == V and shortcuts.has_leave_one_out(estimator):
+        predictions, probabilities, done = shortcuts.leave_one_out(estimator, data)
 
     remaining = np.unique(fold[~done]).tolist()
     tasks = list(zip(remaining, seeds(rng, len(remaining)), strict=True))

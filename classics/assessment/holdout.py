@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, Seed
 from classics.core.checks import (
     as_classes,
     as_numbers,
@@ -21,6 +20,7 @@ from classics.core.models import is_classifier
 from classics.core.refit import all_probabilities, predicted_codes, refit
 from classics.core.splits import generator, random_test_set, seeds
 from classics.core.table import Table
+from classics.numerics.arrays import Array, Data, Seed
 from classics.preprocessing.pipeline import Pipeline
 
 

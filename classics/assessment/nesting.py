@@ -16,11 +16,11 @@ import numpy as np
 
 from classics.assessment.comparison import Comparison, by_name
 from classics.assessment.holdout import Cases, HeldOut, Partition, Trial, as_cases, random_splits
-from classics.core.arrays import TIE, Array, Data, Seed
 from classics.core.checks import as_vector, check_count, collected_warnings, encode
 from classics.core.estimator import is_estimator
 from classics.core.parallel import Executor, Progress, run_tasks
 from classics.core.splits import assign_folds, generator, seeds
+from classics.numerics.arrays import TIE, Array, Data, Seed
 
 BEST = "choose the best"
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from classics.core.arrays import Array, Data
 from classics.core.checks import as_vector, encode
 from classics.core.features import as_table
+from classics.numerics.arrays import Array, Data
 
 
 def with_duplicates(X: Data, groups: Data = None) -> Array:

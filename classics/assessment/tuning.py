@@ -19,7 +19,6 @@ from classics.assessment.curves import auc
 from classics.assessment.estimates import cross_validate
 from classics.assessment.holdout import Cases, as_cases
 from classics.core import metrics
-from classics.core.arrays import Array, Data, Seed
 from classics.core.checks import check_choice, check_count
 from classics.core.choice import RULES, choose, mean_and_se
 from classics.core.estimator import clone
@@ -27,6 +26,7 @@ from classics.core.parallel import Executor, run_tasks
 from classics.core.splits import Folds, assign_folds, generator, seeds
 from classics.core.text import sections, text_table
 from classics.core.wrapper import Wrapper
+from classics.numerics.arrays import Array, Data, Seed
 
 Metric = Callable[[Array, Array], float]
 METRICS: dict[str, Any] = {
@@ -81,8 +81,6 @@ class Tuned(Wrapper):
     unless it is one of our measures of merit or `maximise` is set.
     After `fit`: `results_`, `best_params_` and `model_`, which is refitted to all the cases.
     """
-
-    _takes_groups = True
 
     def __init__(
         self,

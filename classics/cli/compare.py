@@ -14,9 +14,9 @@ from classics.cli.options import add_shared, executor, input_files, load, what_w
 from classics.cli.report import FILES, report_files
 from classics.cli.study import Study, ranked
 from classics.cli.terminal import at_least, progress_bar
-from classics.core.arrays import Array
 from classics.core.checks import collected_warnings
 from classics.core.text import sections
+from classics.numerics.arrays import Array
 
 
 def register(commands: Any) -> None:

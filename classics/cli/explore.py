@@ -12,8 +12,8 @@ lazy from matplotlib.widgets import RadioButtons, Slider
 import classics as c
 from classics.cli import datasets
 from classics.cli.terminal import at_least, window
-from classics.core.arrays import Array
 from classics.core.table import Table, find_columns
+from classics.numerics.arrays import Array
 
 
 class Ladder(NamedTuple):

@@ -13,10 +13,10 @@ from classics.cli.files import check_not_inputs, csv_text, save
 from classics.cli.options import add_shared, executor, input_files, load, what_was_read
 from classics.cli.study import ranked
 from classics.cli.terminal import progress_bar
-from classics.core.arrays import Array
 from classics.core.checks import collected_warnings, encode
 from classics.core.refit import refit
 from classics.core.text import listing
+from classics.numerics.arrays import Array
 
 
 def register(commands: Any) -> None:

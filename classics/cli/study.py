@@ -11,7 +11,7 @@ import classics as c
 from classics.assessment.comparison import Comparison
 from classics.assessment.nesting import BEST, NestedChoice, PermutationTest
 from classics.cli.methods import BASELINE
-from classics.core.arrays import Array, ratio
+from classics.numerics.arrays import Array, ratio
 
 Rows = tuple[list[Any], list[list[Any]]]  # a header, and the rows under it
 

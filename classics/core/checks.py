@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array, Data
 from classics.core.features import LARGEST, is_missing
 from classics.core.text import listing, quoted
+from classics.numerics.arrays import Array, Data
 
 LARGEST_RESULT = 8e9
 _collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)

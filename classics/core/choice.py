@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from classics.core.arrays import TIE, Array
+from classics.numerics.arrays import TIE, Array
 
 RULES = ("min", "1se")
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import TIE, Array
 from classics.core.text import listing
+from classics.numerics.arrays import TIE, Array
 
 type Priors = Any  # None (class shares), "equal", a mapping by class, or a sequence
 type Loss = Any  # None (every mistake costs 1), or a K × K matrix
@@ -80,9 +80,9 @@ def loss_matrix(loss: Loss, K: int) -> Array:
     return matrix
 
 
-def checked_loss(loss: Loss, K: int) -> Array | None:
+def checked_loss(loss: Loss, classes: Array) -> Array | None:
     """As `loss_matrix`, but None stays None, for which decisions are quicker."""
-    return None if loss is None else loss_matrix(loss, K)
+    return None if loss is None else loss_matrix(loss, len(classes))
 
 
 def class_priors(priors: Priors, classes: Array, counts: Array) -> Array:

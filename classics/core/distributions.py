@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array, log
 from classics.core.checks import warn
+from classics.numerics.arrays import Array, log
 
 
 def normal_cdf(z: Any) -> Array:

@@ -13,9 +13,9 @@ from typing import Any, Self
 import numpy as np
 
 from classics.core import interop
-from classics.core.arrays import Array, Data
 from classics.core.features import align, as_table, check_values
 from classics.core.table import Table, default_names
+from classics.numerics.arrays import Array, Data
 
 
 class Estimator:
@@ -155,6 +155,11 @@ class Estimator:
 def is_estimator(value: Any) -> bool:
     """Whether this follows the protocol, be it ours or scikit-learn's."""
     return hasattr(value, "get_params") and not isinstance(value, type)
+
+
+def takes(estimator: Any, argument: str) -> bool:
+    """Whether an estimator's `fit` has this argument, such as "groups" or "sample_weight"."""
+    return argument in inspect.signature(estimator.fit).parameters
 
 
 def clone[T](estimator: T) -> T:

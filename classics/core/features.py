@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array, Data
 from classics.core.table import Levels, Table, find_columns
 from classics.core.text import listing
+from classics.numerics.arrays import Array, Data
 
 LARGEST = 1e150  # beyond this, sums of squares overflow
 

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, log
 from classics.core.checks import as_numbers, as_vector, check_number, encode, encode_as, find_class
 from classics.core.decision import Loss, loss_matrix
 from classics.core.text import listing, text_table
+from classics.numerics.arrays import Array, Data, log
 
 
 class ConfusionTable(NamedTuple):

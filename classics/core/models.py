@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, blocks
 from classics.core.checks import as_classes, as_numbers
 from classics.core.decision import bayes_decision, softmax, softmax_decision
 from classics.core.estimator import Estimator
@@ -16,6 +15,7 @@ from classics.core.features import as_table
 from classics.core.metrics import error_rate, r_squared
 from classics.core.table import Table
 from classics.core.text import named_numbers
+from classics.numerics.arrays import Array, Data, blocks
 
 
 class Classifier(Estimator):

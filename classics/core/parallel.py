@@ -9,8 +9,8 @@ from typing import Any
 lazy from concurrent.futures import ProcessPoolExecutor
 lazy from multiprocessing import get_context
 
-from classics.core.arrays import blocks
 from classics.core.checks import check_count, collected_warnings, warn
+from classics.numerics.arrays import blocks
 
 type Executor = Any  # None, a concurrent.futures executor, or a Dask client
 type Progress = Callable[[int, int], None] | None  # called with (done, total)

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array
 from classics.core.decision import class_priors, loss_matrix
-from classics.core.estimator import clone
+from classics.core.estimator import clone, takes
 from classics.core.splits import assign_folds
 from classics.core.table import Table
+from classics.numerics.arrays import Array
 
 
 class OnlyClass:
@@ -46,7 +46,7 @@ def refit(
         key: seed for key, value in params.items() if _is(key, "random_state") and value is None
     }
     if groups is not None and 1 < len(np.unique(groups)) < len(groups):
-        if getattr(model, "_takes_groups", False):
+        if takes(model, "groups"):
             options["groups"] = groups
         else:
             strata = np.zeros(len(y), dtype=int) if classes is None else y

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, Seed
 from classics.core.checks import as_vector, check_count, check_number, encode
+from classics.numerics.arrays import Array, Data, Seed
 
 type Folds = Any  # a count, "loo", or one fold id a row
 

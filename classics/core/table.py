@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from classics.core.arrays import Array
 from classics.core.text import listing, suggestion
+from classics.numerics.arrays import Array
 
 type Levels = dict[int, tuple[str, ...]]
 

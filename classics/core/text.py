@@ -6,7 +6,7 @@ lazy from difflib import get_close_matches
 
 import numpy as np
 
-from classics.core.arrays import Array
+from classics.numerics.arrays import Array
 
 MOST_ROWS = 20  # a summary shows this many features, and counts the rest
 

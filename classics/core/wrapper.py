@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from classics.core.arrays import Array, Data
 from classics.core.estimator import Estimator
 from classics.core.models import is_classifier
+from classics.numerics.arrays import Array, Data
 
 
 class Wrapper(Estimator):

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array
 from classics.core.features import LARGEST, code_words
 from classics.core.text import listing
 from classics.data.grid import MISSING, Grid
+from classics.numerics.arrays import Array
 
 NO_NUMBER = re.compile(r"none|missing|null|n[./]?a\.?|[-–—]+|#[\w/]+[!?]", re.IGNORECASE)
 DECORATED_NUMBER = re.compile(r"[-+−(]?[$€£]?\s?[-+]?\d[\d.,'\s]*[%€)]?(?:[eE][-+]?\d+)?")

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from classics.core.arrays import Array
 from classics.core.checks import encode
 from classics.core.table import Table
+from classics.numerics.arrays import Array
 
 
 @dataclass(frozen=True, repr=False, eq=False)

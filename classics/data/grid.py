@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from classics.core.arrays import Array
 from classics.core.features import word_for
 from classics.core.text import listing, suggestion
+from classics.numerics.arrays import Array
 
 MISSING = {"", "?", ".", "NA", "na", "N/A", "n/a", "<NA>", "#N/A", "#NV"}
 MISSING |= {"NaN", "nan", "NAN", "NULL", "null"}

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from classics.core.arrays import Array
 from classics.data.columns import Column
 from classics.data.grid import ID_NAME, MISSING, SOURCE, Grid
+from classics.numerics.arrays import Array
 
 FEWEST_GROUPS = 4
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from classics.core.arrays import Array
 from classics.core.features import as_table
 from classics.core.table import Table
 from classics.data.dataset import Dataset
+from classics.numerics.arrays import Array
 
 
 def packaged_folder(installed: str, in_checkout: str) -> Path:

@@ -13,7 +13,6 @@ from unicodedata import normalize
 
 import numpy as np
 
-from classics.core.arrays import Array
 from classics.data.grid import ID_NAME, MISSING, SWAP_MARKS, Grid, Notation
 from classics.data.text_file import (
     MOST_BYTES,
@@ -24,6 +23,7 @@ from classics.data.text_file import (
     lines_of,
     records,
 )
+from classics.numerics.arrays import Array
 
 MOST_CELLS = 200_000_000
 BLOCK = 2**20  # characters

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 
-from classics.core.arrays import Array
 from classics.core.checks import check_choice
 from classics.core.table import Table
 from classics.core.text import listing
@@ -22,6 +21,7 @@ from classics.data.identifiers import as_groups, groups_of_repeats, is_row_numbe
 from classics.data.parsing import read_grid
 from classics.data.predictors import choose_features
 from classics.data.sample_sheet import only_label, rows_of_samples
+from classics.numerics.arrays import Array
 
 Names = str | Sequence[str]
 

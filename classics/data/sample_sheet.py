@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from classics.core.arrays import Array
 from classics.core.text import listing
 from classics.data.grid import MISSING, Grid
 from classics.data.identifiers import counts_the_rows, is_name_of_id, is_row_numbers
+from classics.numerics.arrays import Array
 
 
 def only_label(sheet: Grid) -> str:

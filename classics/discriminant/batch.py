@@ -6,13 +6,13 @@ the same class sizes. Properties: tests/spec/test_discriminants.py.
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, blocks, indicators
 from classics.core.decision import bayes_decision
-from classics.core.moments import Moments, class_moments
 from classics.discriminant import leave_one_out
 from classics.discriminant.lda import distances_to_centres
 from classics.discriminant.rule import gaussian_posteriors
 from classics.discriminant.sphering import Sphering, sphere_within_classes
+from classics.numerics.arrays import Array, Data, blocks, indicators
+from classics.numerics.moments import Moments, class_moments
 
 
 def lda_errors(X: Data, y: Data) -> tuple[Array, Array]:

@@ -9,12 +9,12 @@ known as Gaussian naive Bayes.
 
 import numpy as np
 
-from classics.core.arrays import Array, linear_scores, ratio
-from classics.core.moments import Moments
 from classics.core.text import matrix_table, sections
 from classics.discriminant import leave_one_out
 from classics.discriminant.rule import FAR, ExpandedRule, LinearRule, gaussian_posteriors
 from classics.discriminant.sphering import perfect_features
+from classics.numerics.arrays import Array, linear_scores, ratio
+from classics.numerics.moments import Moments
 
 
 def common_variances(moments: Moments) -> Array:

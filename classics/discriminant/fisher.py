@@ -7,13 +7,13 @@ discriminants of LDA. With all of them, his rule is LDA with equal priors.
 
 import numpy as np
 
-from classics.core.arrays import TIE, Array
 from classics.core.checks import check_count
 from classics.core.models import ScoringClassifier
 from classics.core.text import matrix_table, sections
 from classics.discriminant import leave_one_out
 from classics.discriminant.lda import LDA, Discriminants
 from classics.discriminant.rule import gaussian_posteriors
+from classics.numerics.arrays import TIE, Array
 
 
 class FisherLDA(Discriminants, ScoringClassifier):

@@ -4,13 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, Seed
 from classics.core.checks import as_classes, check_count, find_class
 from classics.core.decision import Loss, Priors, checked_loss, class_priors
 from classics.core.features import as_table, check_values
 from classics.core.splits import generator
 from classics.discriminant.rule import GaussianClassifier
 from classics.discriminant.sphering import sphered_lengths
+from classics.numerics.arrays import Array, Data, Seed
 
 
 class GaussianRule(GaussianClassifier):
@@ -39,7 +39,7 @@ class GaussianRule(GaussianClassifier):
         self.means_, self._names, self.levels_ = np.array(table), table.names, {}
         self.classes_, self.n_features_in_ = np.arange(K), p
         self.priors_ = class_priors(self.priors, self.classes_, np.ones(K))
-        self.loss_ = checked_loss(self.loss, K)
+        self.loss_ = checked_loss(self.loss, self.classes_)
 
         self._roots = _cholesky_roots(np.asarray(self.covariances, dtype=float), K, p)  # Σ = L Lᵀ
         self._spherings = np.linalg.inv(self._roots).mT

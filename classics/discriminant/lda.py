@@ -17,7 +17,13 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import (
+from classics.core.checks import warn
+from classics.core.table import Table
+from classics.core.text import listing, matrix_table, named_numbers, sections
+from classics.discriminant import leave_one_out
+from classics.discriminant.rule import LinearRule, gaussian_log_odds, gaussian_posteriors
+from classics.discriminant.sphering import perfect_features, sphere_within_classes, sphered_lengths
+from classics.numerics.arrays import (
     TIE,
     Array,
     Data,
@@ -25,13 +31,7 @@ from classics.core.arrays import (
     ratio,
     without_rounding_noise,
 )
-from classics.core.checks import warn
-from classics.core.moments import Moments
-from classics.core.table import Table
-from classics.core.text import listing, matrix_table, named_numbers, sections
-from classics.discriminant import leave_one_out
-from classics.discriminant.rule import LinearRule, gaussian_log_odds, gaussian_posteriors
-from classics.discriminant.sphering import perfect_features, sphere_within_classes, sphered_lengths
+from classics.numerics.moments import Moments
 
 
 def distances_to_centres(scores: Array, centres: Array) -> Array:

@@ -16,9 +16,9 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks, indicators, ratio, squared_norms
-from classics.core.moments import Moments, differ
 from classics.discriminant.sphering import NO_VARIANCE, Sphering, residuals
+from classics.numerics.arrays import Array, blocks, indicators, ratio, squared_norms
+from classics.numerics.moments import Moments, differ
 
 LITTLE_LEFT = 1e-5  # below this, the subtraction that gives `left` has lost too many digits
 

@@ -14,15 +14,15 @@ Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_pena
 
 import numpy as np
 
-from classics.core.arrays import TIE, Array, largest, nonzero_by_size, ratio
 from classics.core.checks import check_count, check_number, warn
 from classics.core.decision import Loss, Priors, checked_loss, class_priors
 from classics.core.models import LogOddsClassifier
-from classics.core.moments import class_moments, differ
 from classics.core.text import matrix_table, sections
 from classics.discriminant.diagonal import common_variances
 from classics.discriminant.lda import Discriminants
 from classics.discriminant.rule import gaussian_log_odds
+from classics.numerics.arrays import TIE, Array, largest, nonzero_by_size, ratio
+from classics.numerics.moments import class_moments, differ
 
 MOST_STEPS = 10_000
 
@@ -69,7 +69,7 @@ class PenalizedLDA(Discriminants, LogOddsClassifier):
         wanted = K if self.n_components is None else check_count(self.n_components, "n_components")
         moments = class_moments(X, y, K)
         self.priors_ = class_priors(self.priors, self.classes_, moments.counts)
-        self.loss_ = checked_loss(self.loss, K)
+        self.loss_ = checked_loss(self.loss, self.classes_)
         self.means_, shares = moments.means, moments.counts / len(y)
         self.centre_, self._sds = shares @ self.means_, np.sqrt(common_variances(moments))
 

@@ -6,12 +6,12 @@ be inverted only if the class has more cases than features.
 
 import numpy as np
 
-from classics.core.arrays import Array
-from classics.core.moments import Moments
 from classics.core.text import listing, quoted
 from classics.discriminant import leave_one_out
 from classics.discriminant.rule import GaussianClassifier, gaussian_posteriors
 from classics.discriminant.sphering import sphere, sphered_lengths
+from classics.numerics.arrays import Array
+from classics.numerics.moments import Moments
 
 
 class QDA(GaussianClassifier):

@@ -16,13 +16,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, blocks, linear_scores, log
 from classics.core.checks import find_class
 from classics.core.decision import Loss, Priors, checked_loss, class_priors, loss_matrix, softmax
 from classics.core.models import LogOddsClassifier
-from classics.core.moments import Moments, class_moments
 from classics.core.table import find_columns
 from classics.core.text import matrix_table, named_numbers, sections
+from classics.numerics.arrays import Array, Data, blocks, linear_scores, log
+from classics.numerics.moments import Moments, class_moments
 
 FAR = 1e300  # distances that overflow are all taken to be this
 NEAR = 1e4  # terms of this size cancel with an error of about 1e-12
@@ -52,7 +52,7 @@ class GaussianClassifier(LogOddsClassifier):
         self._moments = class_moments(X, y, K, self._scatter_matrices(len(X), X.shape[1], K))
         self.means_ = self._moments.means
         self.priors_ = class_priors(self.priors, self.classes_, self._moments.counts)
-        self.loss_ = checked_loss(self.loss, K)
+        self.loss_ = checked_loss(self.loss, self.classes_)
         self._learn_covariance(X, y, self._moments)
 
     def _scatter_matrices(self, n: int, p: int, K: int) -> int:

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array, ratio
-from classics.core.moments import Moments, differ
+from classics.numerics.arrays import Array, ratio
+from classics.numerics.moments import Moments, differ
 
 NO_VARIANCE = 1e-8  # a direction with a standard deviation below 1e-4, as in MASS
 

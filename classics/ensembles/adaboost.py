@@ -18,7 +18,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import TIE, Array, Data, Seed, capped_exp
 from classics.core.checks import as_vector, check_count, encode_as, warn
 from classics.core.decision import bayes_decision, normalised
 from classics.core.models import ProbabilisticClassifier
@@ -34,6 +33,7 @@ from classics.ensembles.committee import (
     member_template,
 )
 from classics.ensembles.out_of_bag import vote_margins
+from classics.numerics.arrays import TIE, Array, Data, Seed, capped_exp
 from classics.trees.classifier import ClassificationTree
 from classics.trees.growing import Settings, grow
 from classics.trees.ranks import LearningSet

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array, Seed, blocks
 from classics.core.checks import check_choice, check_count, check_number
 from classics.core.parallel import Executor, run_tasks
 from classics.core.splits import generator, seeds
@@ -33,6 +32,7 @@ from classics.ensembles.perturbations import (
     Perturbed,
     bootstrap_copies,
 )
+from classics.numerics.arrays import Array, Seed, blocks
 from classics.trees.classifier import ClassificationTree
 from classics.trees.growing import BATCH, Settings, grow
 from classics.trees.ranks import LearningSet

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, Seed, ratio
 from classics.core.checks import check_fits_in_memory
 from classics.core.metrics import confusion_table
 from classics.core.models import ProbabilisticClassifier
@@ -11,6 +10,7 @@ from classics.core.text import sections
 from classics.ensembles import proximity
 from classics.ensembles.committee import Committee
 from classics.ensembles.out_of_bag import Importance, OutOfBag, vote_margins
+from classics.numerics.arrays import Array, Data, Seed, ratio
 
 
 class ByProducts(ProbabilisticClassifier):

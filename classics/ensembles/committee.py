@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks
 from classics.core.estimator import clone, is_estimator
 from classics.core.models import is_classifier
 from classics.core.refit import own_folds, predicted_codes, refit
 from classics.core.table import Table
+from classics.numerics.arrays import Array, blocks
 from classics.trees.classifier import ClassificationTree
 from classics.trees.ranks import LearningSet
 from classics.trees.rules import cells_of

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from classics.core.arrays import TIE, Array, Data, nonzero_by_size, ratio
 from classics.core.checks import check_choice, check_count, check_fits_in_memory, check_number
 from classics.core.decision import softmax_decision
 from classics.core.estimator import Estimator
@@ -26,6 +25,7 @@ from classics.linear.families import (
     class_scores,
 )
 from classics.nonlinear.spline_basis import SplineBasis
+from classics.numerics.arrays import TIE, Array, Data, nonzero_by_size, ratio
 
 KNOTS = 22
 

@@ -9,10 +9,10 @@ Definition: tests/definitions/ensembles.py. Properties: tests/spec/test_ensemble
 
 from typing import Any
 
-from classics.core.arrays import Seed
 from classics.core.decision import Loss, Priors
 from classics.core.parallel import Executor
 from classics.ensembles.bagging import Bagging
+from classics.numerics.arrays import Seed
 from classics.trees.classifier import ClassificationTree
 
 

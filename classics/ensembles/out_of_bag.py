@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks, largest, ratio
 from classics.core.text import matrix_table
 from classics.ensembles.committee import Committee
+from classics.numerics.arrays import Array, blocks, largest, ratio
 from classics.trees.structure import PAIRS
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array
+from classics.numerics.arrays import Array
 
 
 class Perturbed(NamedTuple):

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks, ratio
 from classics.ensembles.committee import Committee, all_pairs
+from classics.numerics.arrays import Array, blocks, ratio
 from classics.trees.structure import PAIRS
 
 

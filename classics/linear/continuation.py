@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from classics.core.arrays import Array, ratio, squared_norms
 from classics.linear.families import Family
 from classics.linear.newton import Minimum, Newton
+from classics.numerics.arrays import Array, ratio, squared_norms
 
 NEAR = 0.8  # a feature joins the working set once its gradient is this near to its penalty
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import EPSILON, Array, blocks, ratio, squared_norms
+from classics.numerics.arrays import EPSILON, Array, blocks, ratio, squared_norms
 
 
 class Coefficients(NamedTuple):

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks, capped_exp, indicators
 from classics.core.decision import softmax
+from classics.numerics.arrays import Array, blocks, capped_exp, indicators
 
 
 class Fit(NamedTuple):

@@ -4,7 +4,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, linear_scores, nonzero_by_size
 from classics.core.checks import as_weights, check_number
 from classics.core.decision import Loss, checked_loss
 from classics.core.estimator import Estimator
@@ -14,6 +13,7 @@ from classics.linear.families import class_scores
 from classics.linear.inference import standard_errors, wald_table
 from classics.linear.path import Path, as_penalty, weighted_problem
 from classics.linear.problem import Problem
+from classics.numerics.arrays import Array, Data, linear_scores, nonzero_by_size
 
 
 class LinearScores(Estimator):
@@ -84,7 +84,7 @@ class Penalised(LinearScores):
 
     def _pose(self, X: Array, y: Array, sample_weight: Data) -> Problem:
         self._classes = None if isinstance(self, Regressor) else self.classes_
-        self.loss_ = None if self._classes is None else checked_loss(self.loss, len(self._classes))
+        self.loss_ = None if self._classes is None else checked_loss(self.loss, self._classes)
         penalty = as_penalty(self.l1_ratio, self.standardize, self.penalty_factors, X.shape[1])
         return weighted_problem(X, y, sample_weight, penalty, self._classes)
 

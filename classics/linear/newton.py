@@ -23,7 +23,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array, squared_norms
 from classics.linear.families import Family, Fit
 from classics.linear.systems import (
     JITTER,
@@ -32,6 +31,7 @@ from classics.linear.systems import (
     solve_among_cases,
     solve_directly,
 )
+from classics.numerics.arrays import Array, squared_norms
 
 MOST_STEPS = 500
 MOST_HALVINGS = 60  # by then a step is lost in rounding

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array, Data
 from classics.core.checks import as_classes, as_numbers, as_weights, check_number
 from classics.core.decision import bayes_decision
 from classics.core.features import align, as_table, check_values
@@ -14,6 +13,7 @@ from classics.core.text import quoted, text_table
 from classics.linear.design import Coefficients
 from classics.linear.families import class_probabilities
 from classics.linear.problem import Penalty, Problem
+from classics.numerics.arrays import Array, Data
 
 
 class Path:

@@ -16,12 +16,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array, ratio
 from classics.core.checks import warn
 from classics.linear.continuation import Continuation
 from classics.linear.design import Coefficients, Design, row_space
 from classics.linear.families import Family, Gaussian, class_family
 from classics.linear.newton import MOST_STEPS
+from classics.numerics.arrays import Array, ratio
 
 GRID = 100
 

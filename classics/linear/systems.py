@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from classics.core.arrays import Array
+from classics.numerics.arrays import Array
 
 JITTER = 1e-12  # on the diagonal, so that a singular system has a solution
 

@@ -11,7 +11,6 @@ from functools import partial
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, Seed, indicators
 from classics.core.checks import as_weights, check_choice
 from classics.core.choice import RULES, choose, mean_and_se
 from classics.core.decision import bayes_decision
@@ -23,6 +22,7 @@ from classics.linear.families import class_probabilities
 from classics.linear.models import LinearClassifier, LinearRegressor, Penalised
 from classics.linear.path import Path, as_lambdas
 from classics.linear.problem import Penalty, Problem
+from classics.numerics.arrays import Array, Data, Seed, indicators
 
 TOLERANCE = 2e-8  # folds give only predictions, which need fewer digits than coefficients do
 CLIP = 1e-5  # so that one certain mistake does not make the deviance infinite

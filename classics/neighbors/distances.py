@@ -6,9 +6,9 @@ It serves only to rule cases out. Those that remain are measured exactly.
 
 import numpy as np
 
-from classics.core.arrays import EPSILON, Array, Data, blocks, squared_norms
 from classics.core.checks import check_choice, check_fits_in_memory
 from classics.core.features import as_table, check_values
+from classics.numerics.arrays import EPSILON, Array, Data, blocks, squared_norms
 
 
 class Euclidean:

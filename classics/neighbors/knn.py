@@ -12,12 +12,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from classics.core.arrays import Array, Data
 from classics.core.checks import check_choice, check_count
 from classics.core.models import ProbabilisticClassifier
 from classics.core.text import sections, text_table
 from classics.neighbors.distances import METRICS
 from classics.neighbors.search import Index, Neighbours
+from classics.numerics.arrays import Array, Data
 
 
 def votes_for_every_k(neighbours: Neighbours, y: Array, K: int, largest_k: int) -> Array:

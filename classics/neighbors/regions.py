@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks
 from classics.neighbors.distances import Euclidean
+from classics.numerics.arrays import Array, blocks
 
 CELL = 96  # cases from which a radius is taken
 TOGETHER = 160  # queries that share a box

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks
 from classics.neighbors.distances import Correlation, Euclidean, Shortened, rough_error
 from classics.neighbors.regions import is_worthwhile, regions
+from classics.numerics.arrays import Array, blocks
 
 SAME_DISTANCE = 1e-9  # relative
 BLOCK = 2**21  # pairs

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks, capped_exp, squared_norms
+from classics.numerics.arrays import Array, blocks, capped_exp, squared_norms
 
 KEPT = 2**23  # kernel values held at a time: 67 MB
 

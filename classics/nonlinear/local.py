@@ -8,7 +8,6 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks, ratio, squared_norms
 from classics.core.checks import check_count, check_number
 from classics.core.models import Regressor
 from classics.nonlinear.smoothers import (
@@ -17,7 +16,8 @@ from classics.nonlinear.smoothers import (
     leave_one_out_squares,
     stiffest_best,
 )
-from classics.preprocessing.scaling import means_and_sds
+from classics.numerics.arrays import Array, blocks, ratio, squared_norms
+from classics.numerics.columns import means_and_sds
 
 SPANS = (1.0, 0.75, 0.6, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.07, 0.05)
 

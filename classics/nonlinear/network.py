@@ -13,7 +13,6 @@ from functools import partial
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, Seed, capped_exp, linear_scores, ratio
 from classics.core.checks import as_classes, check_count, check_number, warn
 from classics.core.models import LogOddsClassifier
 from classics.core.splits import generator
@@ -21,7 +20,8 @@ from classics.core.text import matrix_table, sections
 from classics.linear.design import row_space
 from classics.linear.families import Family, class_family, class_scores
 from classics.nonlinear.quasi_newton import minimise
-from classics.preprocessing.scaling import means_and_sds
+from classics.numerics.arrays import Array, Data, Seed, capped_exp, linear_scores, ratio
+from classics.numerics.columns import means_and_sds
 
 
 def layers(weights: Array, inputs: int, size: int) -> tuple[Array, Array]:

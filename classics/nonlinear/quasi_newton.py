@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from classics.core.arrays import Array
+from classics.numerics.arrays import Array
 
 Objective = Callable[[Array], tuple[float, Array]]  # its value and its gradient
 MEMORY = 100  # steps

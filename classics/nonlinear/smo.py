@@ -14,8 +14,8 @@ and then they are solved for all at once.
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks
 from classics.nonlinear.kernels import LazyRows
+from classics.numerics.arrays import Array, blocks
 
 TOLERANCE = 1e-7
 MOST_ROUNDS = 5000

@@ -7,8 +7,8 @@ fixed, or each point's radius.
 
 import numpy as np
 
-from classics.core.arrays import TIE, Array
 from classics.core.choice import choose
+from classics.numerics.arrays import TIE, Array
 
 MOST_FEATURES = 40
 

@@ -5,7 +5,6 @@ Definition: tests/definitions/smoothers.py. Properties: tests/spec/test_smoother
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks
 from classics.core.checks import check_number
 from classics.core.models import Regressor
 from classics.nonlinear.smoothers import (
@@ -15,6 +14,7 @@ from classics.nonlinear.smoothers import (
     stiffest_best,
 )
 from classics.nonlinear.spline_basis import SplineBasis
+from classics.numerics.arrays import Array, blocks
 
 MOST_KNOTS = 200
 

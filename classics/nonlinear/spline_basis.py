@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks, squared_norms
+from classics.numerics.arrays import Array, blocks, squared_norms
 
 
 def choose_knots(x: Array, most: int) -> Array:

@@ -12,14 +12,14 @@ from itertools import combinations
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, blocks, ratio
 from classics.core.checks import check_choice, check_count, check_number, warn
 from classics.core.features import LARGEST
 from classics.core.models import ScoringClassifier
 from classics.core.text import named_numbers, sections
 from classics.nonlinear.kernels import KEPT, Kernel, LazyRows
 from classics.nonlinear.smo import Dual
-from classics.preprocessing.scaling import means_and_sds
+from classics.numerics.arrays import Array, Data, blocks, ratio
+from classics.numerics.columns import means_and_sds
 
 OTHER_NAMES = {"radial": "rbf", "poly": "polynomial"}
 KERNELS = ("linear", "polynomial", "rbf", "precomputed")

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from classics.assessment.curves import precision_recall_curve, roc_curve
-from classics.core.arrays import Data, ratio
 from classics.core.metrics import confusion_table
+from classics.numerics.arrays import Data, ratio
 from classics.plots.style import GREY, axes, colour, legend, plain
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from classics.core.arrays import Array, Data
 from classics.core.checks import as_vector, encode, encode_as
 from classics.core.features import as_table
 from classics.core.table import Table, find_columns
+from classics.numerics.arrays import Array, Data
 from classics.plots.style import axes, class_legend, colour, grid_of_axes, marker, plain
 
 Features = Sequence[int | str]

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from classics.core.arrays import Array, Data, largest
 from classics.core.checks import find_class
 from classics.core.metrics import error_rate
 from classics.core.table import Table
 from classics.ensembles.out_of_bag import Importance
+from classics.numerics.arrays import Array, Data, largest
 from classics.plots.distributions import plot_classes
 from classics.plots.style import GREY, axes, colour, plain
 

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from classics.core.arrays import nonzero_by_size
 from classics.core.checks import check_choice, find_class
+from classics.numerics.arrays import nonzero_by_size
 from classics.plots.style import GREY, axes, colour, legend, plain, plot_cross_validation
 
 MOST_LINES = 500

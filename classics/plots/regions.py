@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 
-from classics.core.arrays import Array, Data, blocks
 from classics.core.features import as_table
 from classics.core.table import Table
+from classics.numerics.arrays import Array, Data, blocks
 from classics.plots.distributions import Features, extended_range, plot_classes, two_columns
 from classics.plots.style import axes, colour, plain
 from classics.preprocessing.imputation import Impute

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 lazy from matplotlib import pyplot
 
-from classics.core.arrays import Array
 from classics.core.choice import choose
+from classics.numerics.arrays import Array
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#BBA800")

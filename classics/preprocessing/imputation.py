@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks, ratio, squared_norms, without_rounding_noise
 from classics.core.checks import check_choice, check_count
 from classics.core.models import Transformer
 from classics.core.table import Table
 from classics.core.text import matrix_table
-from classics.preprocessing.scaling import means_and_sds
+from classics.numerics.arrays import Array, blocks, ratio, squared_norms, without_rounding_noise
+from classics.numerics.columns import means_and_sds
 
 
 def medians(X: Array) -> Array:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from classics.core.arrays import Array
 from classics.core.checks import check_fits_in_memory
 from classics.core.features import word_for
 from classics.core.models import Transformer
 from classics.core.table import Table, find_columns
 from classics.core.text import listing
+from classics.numerics.arrays import Array
 
 
 class Indicators(Transformer):

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-from classics.core.arrays import Array, Data
 from classics.core.estimator import Estimator, clone, is_estimator
 from classics.core.models import is_classifier
 from classics.core.table import Table
 from classics.core.text import sections
 from classics.core.wrapper import Wrapper
+from classics.numerics.arrays import Array, Data
 
 
 class Pipeline(Wrapper):

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, largest, ratio
 from classics.core.checks import as_classes, check_count, find_class
 from classics.core.models import Transformer
-from classics.core.moments import Moments, class_moments, differ
 from classics.core.table import Table
 from classics.core.text import matrix_table
+from classics.numerics.arrays import Array, Data, largest, ratio
+from classics.numerics.moments import Moments, class_moments, differ
 
 
 def bss_wss(moments: Moments) -> Array:

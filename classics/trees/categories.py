@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks, ratio, without_rounding_noise
+from classics.numerics.arrays import Array, blocks, ratio, without_rounding_noise
 from classics.trees.impurity import Criterion
 from classics.trees.rules import LEFT, RIGHT, UNKNOWN
 

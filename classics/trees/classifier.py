@@ -12,7 +12,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from classics.core.arrays import Array, Data, Seed, blocks, largest, ratio
 from classics.core.checks import as_weights, check_choice, check_count, check_number
 from classics.core.choice import RULES, choose
 from classics.core.decision import Loss, Priors, checked_loss, class_priors, normalised
@@ -20,6 +19,7 @@ from classics.core.models import ProbabilisticClassifier
 from classics.core.splits import Folds, generator, seeds
 from classics.core.table import Table
 from classics.core.text import listing, matrix_table, sections
+from classics.numerics.arrays import Array, Data, Seed, blocks, largest, ratio
 from classics.trees import pruning
 from classics.trees.growing import Settings
 from classics.trees.impurity import CRITERIA
@@ -105,7 +105,7 @@ class ClassificationTree(ProbabilisticClassifier):
             _features_a_node(self.max_features, len(data.varying)),
             bool(self.random_ties) or self.max_features is not None,
             None if self.priors is None else class_priors(self.priors, classes, np.bincount(y)),
-            checked_loss(self.loss, len(classes)),
+            checked_loss(self.loss, classes),
         )
 
     def _adopt(

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array, ratio
+from classics.numerics.arrays import Array, ratio
 from classics.trees.impurity import Criterion
 from classics.trees.ranks import LearningSet
 from classics.trees.rules import Rules, cells_of, route

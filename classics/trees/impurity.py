@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from classics.core.arrays import Array
+from classics.numerics.arrays import Array
 
 type Criterion = Callable[[Array, Array], Array]
 TINY = 1e-200  # added to a divisor, it turns 0 / 0 into 0 and changes nothing else

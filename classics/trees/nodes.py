@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array
 from classics.core.decision import normalised
+from classics.numerics.arrays import Array
 from classics.trees.ranks import LearningSet
 from classics.trees.rules import LEFT, RIGHT, UNKNOWN, Rules, cells_of
 from classics.trees.segments import take

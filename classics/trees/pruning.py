@@ -16,9 +16,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classics.core.arrays import TIE, Array, ratio
 from classics.core.decision import loss_matrix
 from classics.core.text import text_table
+from classics.numerics.arrays import TIE, Array, ratio
 from classics.trees.structure import Trees
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks
 from classics.core.features import word_for
 from classics.core.table import Levels, Table, find_columns
+from classics.numerics.arrays import Array, blocks
 
 MOST_CASES = 2_000_000
 MOST_LEVELS = 256

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import EPSILON, Array
+from classics.numerics.arrays import EPSILON, Array
 
 LEFT, RIGHT, UNKNOWN = 0, 1, 2
 type Values = Callable[[Array, Array], Array]  # (cases, features) to the value of each pair

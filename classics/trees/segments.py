@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.arrays import Array
+from classics.numerics.arrays import Array
 
 FULL_WEIGHT = 2**52  # a node's weight is at most this many units, so floats hold it exactly
 

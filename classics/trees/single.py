@@ -5,8 +5,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks, ratio
 from classics.core.splits import Folds, assign_folds, generator
+from classics.numerics.arrays import Array, blocks, ratio
 from classics.trees import pruning
 from classics.trees.growing import BATCH, Settings, grow
 from classics.trees.ranks import LearningSet

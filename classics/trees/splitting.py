@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array, blocks
+from classics.numerics.arrays import Array, blocks
 from classics.trees.categories import best_subsets
 from classics.trees.impurity import Criterion
 from classics.trees.ranks import FEW_VALUES, LearningSet

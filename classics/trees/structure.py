@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import Array
 from classics.core.decision import bayes_decision, loss_matrix, normalised
+from classics.numerics.arrays import Array
 from classics.trees.rules import Rules, Values, no_rules, route
 from classics.trees.segments import join, take
 from classics.trees.surrogates import MOST_SURROGATES

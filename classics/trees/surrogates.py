@@ -13,7 +13,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from classics.core.arrays import TIE, Array, ratio
+from classics.numerics.arrays import TIE, Array, ratio
 from classics.trees.rules import LEFT, RIGHT, UNKNOWN, Rules, cells_of, no_rules
 from classics.trees.segments import join
 from classics.trees.splitting import Search, best_row

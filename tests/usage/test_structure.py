@@ -10,7 +10,15 @@ import pytest
 from tests.manual import ROOT
 
 METHODS = ["discriminant", "neighbors", "trees", "linear", "nonlinear", "ensembles"]
-LAYERS = [["core"], [*METHODS, "preprocessing", "data"], ["assessment"], ["plots"], ["cli"]]
+LAYERS = [
+    ["numerics"],
+    ["core"],
+    [*METHODS, "preprocessing", "data"],
+    ["assessment"],
+    ["study"],
+    ["plots"],
+    ["cli"],
+]
 HEIGHT = {folder: height for height, layer in enumerate(LAYERS) for folder in layer}
 MAY_ALSO_IMPORT = {
     "plots": {"matplotlib"},

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.arrays import EPSILON, Array, blocks, indicators
+from classics.numerics.arrays import EPSILON, Array, blocks, indicators
 
 
 class Moments(NamedTuple):
