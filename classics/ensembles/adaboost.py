@@ -14,11 +14,11 @@ Definition: tests/definitions/ensembles.py. Properties: tests/spec/test_boosting
 import inspect
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from classics.core.checks import as_vector, check_count, encode_as, warn
+from classics.core.checks import as_vector, as_weights, check_count, encode_as, warn
 from classics.core.decision import bayes_decision, normalised
 from classics.core.models import ProbabilisticClassifier
 from classics.core.refit import predicted_codes
@@ -53,10 +53,12 @@ class Round(NamedTuple):
     bound: float
 
 
-def boost(learn: Learn, y: Array, K: int, rounds: int, resample: bool, seed: int) -> list[Round]:
+def boost(
+    learn: Learn, y: Array, start: Array, K: int, rounds: int, resample: bool, seed: int
+) -> list[Round]:
     """The rounds, by reweighting the cases or by drawing them in proportion to their weights."""
     n, rng = len(y), generator(seed)
-    weights = uniform = np.full(n, 1 / n)
+    weights = start
     deficit = np.zeros(n)  # each case's wrong votes less half of all votes
     done: list[Round] = []
     for _ in range(rounds):
@@ -77,13 +79,13 @@ def boost(learn: Learn, y: Array, K: int, rounds: int, resample: bool, seed: int
             vote = float(np.log((1 - e) / e) + np.log(K - 1))
         deficit += vote * (wrong - 0.5)
         if resample or not is_useless or not done:
-            done.append(Round(learner, error, vote, capped_exp(deficit.copy(), 700).sum() / n))
+            done.append(Round(learner, error, vote, start @ capped_exp(deficit.copy(), 700)))
 
         if not (is_perfect or is_useless):
-            weights = np.maximum(np.where(wrong, weights * np.exp(vote), weights), 1e-200)
+            weights = np.maximum(np.where(wrong, weights * np.exp(vote), weights), 1e-200 * start)
             weights /= weights.sum()
         elif resample:
-            weights = uniform
+            weights = start
         else:
             break
     return done
@@ -125,13 +127,25 @@ class AdaBoost(ProbabilisticClassifier):
     def _accepts_missing(self) -> bool:  # type: ignore[override]
         return getattr(self._member, "_accepts_missing", True)
 
-    def _learn(self, X: Array, y: Array) -> None:
+    def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
+        """Boost, starting from these case weights, or else from equal ones."""
+        return self._fit(X, y, sample_weight)
+
+    def _learn(self, X: Array, y: Array, sample_weight: Data) -> None:
+        start = as_weights(sample_weight, len(y))
+        start = start / start.sum()
         template, table, classes = member_template(self._member), self._named(X), self.classes_
         if not self.resample and "sample_weight" not in inspect.signature(template.fit).parameters:
             raise ValueError(f"{self._member!r} takes no case weights, so use resample=True.")
         size, rng = check_count(self.n_estimators, "n_estimators"), generator(self.random_state)
         run = partial(
-            boost, y=y, K=len(classes), rounds=size, resample=self.resample, seed=seeds(rng, 1)[0]
+            boost,
+            y=y,
+            start=start,
+            K=len(classes),
+            rounds=size,
+            resample=self.resample,
+            seed=seeds(rng, 1)[0],
         )
         if is_plain_tree(template):
             data, settings = template._prepare(table, y, classes, np.ones(len(y)))
@@ -143,7 +157,7 @@ class AdaBoost(ProbabilisticClassifier):
             rounds = run(partial(_fit_model, template, table, y, classes))
             self._committee = Committee([each.learner for each in rounds], table, classes)
         self.errors_, self.weights_, bounds = np.array([each[1:] for each in rounds]).T
-        self.error_bounds_, self._shares = np.minimum(bounds, 1), np.bincount(y) / len(y)
+        self.error_bounds_, self._shares = np.minimum(bounds, 1), np.bincount(y, start)
         if not self.weights_.any():
             warn("No learner did better than chance, so AdaBoost predicts the commonest class.")
 

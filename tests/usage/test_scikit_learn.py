@@ -34,7 +34,8 @@ WEIGHT_CHECKS = ["check_sample_weight_equivalence_on_dense_data"]
 @pytest.mark.parametrize("estimator", ESTIMATORS + VARIANTS, ids=name_of)
 def test_check_estimator(estimator, recwarn):
     is_loose = name_of(estimator).endswith("CV") or repr(estimator) == "LogisticRegression()"
-    waived = dict.fromkeys(WEIGHT_CHECKS * is_loose, "it cross-validates, or has no unique fit")
+    is_loose |= getattr(estimator, "resample", None) is True
+    waived = dict.fromkeys(WEIGHT_CHECKS * is_loose, "it resamples, or has no unique fit")
     results = check_estimator(estimator, expected_failed_checks=waived, on_fail=None, on_skip=None)
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
     assert len(results) > 30
