@@ -20,6 +20,8 @@ class Dataset:
     is_expression: bool = False  # whether all features are genes on one scale
     groups: Array | None = None  # samples that share a value must not be split
     notes: tuple[str, ...] = ()  # what reading the file set aside
+    grouped_by: str | None = None  # the column that `groups` came from
+    is_grouping_automatic: bool = False  # whether the reader chose that column
 
     @property
     def feature_names(self) -> list[str]:
@@ -41,6 +43,8 @@ class Dataset:
     def __repr__(self) -> str:
         n, p = self.X.shape
         head = f"{self.name}: {n:,} samples × {p:,} features"
+        if self.is_grouping_automatic:
+            head += f", grouped by {self.grouped_by!r}"
         if len(self.y) == 0:
             return head
         if self.y.dtype.kind == "f":

@@ -81,7 +81,7 @@ def as_groups(texts: list[str]) -> Array:
     return np.array([i if t in MISSING else first.setdefault(t, i) for i, t in enumerate(texts)])
 
 
-def groups_of_repeats(identifiers: list[tuple[str, list[str]]], notes: list[str]) -> Array | None:
+def groups_of_repeats(identifiers: list[tuple[str, list[str]]]) -> tuple[str, Array] | None:
     """Of the (name, values) that repeat, a patient's or the like; else the one of fewest groups."""
     found = []
     for name, texts in identifiers:
@@ -92,8 +92,4 @@ def groups_of_repeats(identifiers: list[tuple[str, list[str]]], notes: list[str]
     if not found:
         return None
     _, _, name, groups = min(found, key=lambda each: each[:2])
-    notes.append(
-        f"Samples with the same {name} stay on one side of every split; --group names another "
-        "column."
-    )
-    return groups
+    return name, groups

@@ -35,9 +35,10 @@ def read_grid(
     decimal: str | None,
     a_name: str | None,
     as_text: Collection[str] | None,
+    header: bool = True,
 ) -> Grid:
     """The first column and those in `as_text` keep their spelling. None means all of them."""
-    read = partial(_read, path, encoding, decimal, a_name, as_text)
+    read = partial(_read, path, encoding, decimal, a_name, as_text, header)
     grid = read(set())
     # Among words, 01 and 1.10 are words too, but they may have been read as numbers by now.
     texts = np.count_nonzero(grid.is_text, axis=0)
@@ -55,11 +56,15 @@ def _read(
     decimal: str | None,
     a_name: str | None,
     as_text: Collection[str] | None,
+    header: bool,
     more_text: set[int],
 ) -> Grid:
     with lines_of(path, encoding) as lines:
         head = _first_lines(lines)
         layout = guess_layout(head, path, a_name)
+        if not header:
+            numbers_from_1 = [str(j + 1) for j in range(len(layout.names))]
+            layout = layout._replace(header_line=0, names=numbers_from_1)
         share_read = min(sum(map(len, head)) / min(path.stat().st_size, MOST_BYTES), 1)
         _check_size((len(head) - layout.header_line) * len(layout.names) / share_read / 2, path)
 

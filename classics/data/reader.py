@@ -38,6 +38,8 @@ def read_table(
     categorical: Names = (),
     decimal: str | None = None,
     encoding: str = "utf-8",
+    header: bool = True,
+    independent: bool = False,
     continuous: bool = False,
     like: Dataset | None = None,
 ) -> Dataset:
@@ -67,6 +69,7 @@ def read_table(
         Path(path),
         a_name=None if transpose or labels else label if like is None else like.feature_names[0],
         as_text=() if transpose else spelled,
+        header=header,
     )
     notes: list[str] = []
     if like is not None and not transpose:
@@ -100,8 +103,8 @@ def read_table(
         rows = rows_of_samples(sheet, str(label), grid, identifiers, notes)
     if group is not None:
         source, at = (grid, np.arange(len(X))) if group in grid.names else (sheet, rows)
-        data = replace(data, groups=as_groups(_column(source, group, at)))
-    elif label is not None:
+        data = replace(data, groups=as_groups(_column(source, group, at)), grouped_by=group)
+    elif label is not None and not independent:
         sources = [(grid.names[j], grid.texts(j)) for j in identifiers]
         if sheet is not grid:
             named_ids = [name for name in sheet.names if ID_NAME.fullmatch(name)]
@@ -110,7 +113,8 @@ def read_table(
                 for name in named_ids
                 if name not in (label, *drop)
             ]
-        data = replace(data, groups=groups_of_repeats(sources, notes))
+        if found := groups_of_repeats(sources):
+            data = replace(data, groups=found[1], grouped_by=found[0], is_grouping_automatic=True)
     if label is None:
         return replace(data, notes=tuple(notes))
 
