@@ -40,6 +40,14 @@ class Family:
         """The loss and its slope."""
         raise NotImplementedError
 
+    def loss(self, scores: Array) -> float:
+        """Minus the weighted log-likelihood, at (M, n) scores."""
+        return self.at(scores).loss
+
+    def slope(self, scores: Array) -> Array:
+        """(M, n): the derivative of the loss by each score."""
+        return self.at(scores).slope
+
     def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
         """R such that the Hessian is R Rᵀ. Z has a row for each coefficient, on these cases."""
         raise NotImplementedError

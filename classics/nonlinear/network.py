@@ -17,11 +17,11 @@ from classics.core.checks import as_classes, check_count, check_number, warn
 from classics.core.models import LogOddsClassifier
 from classics.core.splits import generator
 from classics.core.text import matrix_table, sections
-from classics.linear.design import row_space
 from classics.linear.families import Family, class_family, class_scores
 from classics.nonlinear.quasi_newton import minimise
 from classics.numerics.arrays import Array, Data, Seed, capped_exp, linear_scores, ratio
 from classics.numerics.columns import means_and_sds
+from classics.numerics.spans import row_space
 
 
 def layers(weights: Array, inputs: int, size: int) -> tuple[Array, Array]:
@@ -45,7 +45,7 @@ def objective(
     """
     first, second = layers(weights, len(Z), size)
     hidden, scores = forward(first @ Z, second)
-    loss, by_scores, _ = family.at(scores)
+    loss, by_scores = family.loss(scores), family.slope(scores)
     by_hidden_input = second[:, 1:].T.dot(by_scores) * hidden * (1 - hidden)
 
     gradient = 2 * decay * weights
@@ -88,7 +88,8 @@ class NeuralNetwork(LogOddsClassifier):
         Z, family = self._inputs(X), class_family(y, np.ones(len(y)))
         basis = None
         if len(Z) > len(y):  # as in ridge regression, n combinations of the inputs stand for all
-            Z, basis = row_space(Z)
+            coordinates, basis = row_space(Z.T)
+            Z = coordinates.T
 
         start = generator(self.random_state).uniform(
             -0.7, 0.7, size * len(Z) + family.outputs * (1 + size)
