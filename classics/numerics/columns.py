@@ -25,7 +25,7 @@ def means_and_sds(X: Array, weights: Array | None = None, ddof: int = 1) -> tupl
 
     def mean_deviation(centres: Array, power: int, divisors: Array) -> Array:
         sums = np.zeros(X.shape[1])
-        for rows in blocks(*X.shape, at_least=4):
+        for rows in blocks(len(X), X.shape[1], at_least=4):
             deviations = X[rows] - centres
             if has_missing:
                 deviations[missing[rows]] = 0.0
