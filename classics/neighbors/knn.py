@@ -1,36 +1,22 @@
-"""The k-nearest-neighbour rule: a case gets the commonest class among its k neighbours.
+"""The k-nearest-neighbour rule: find the k learning cases nearest to x, and let them vote.
 
-Two rules keep the answer free of row order and of chance. Every case that is as near as
-the k-th votes too. If the vote is tied, the farthest neighbours are dropped until it is
-not; a tie among the very nearest goes to the first class.
-
-The neighbours for the largest k include those for every smaller one, so one search gives
-the leave-one-out error of all the candidates for k.
+Three rules keep the answer free of row order and of chance. Every case as near as the k-th
+votes too. A drawn vote is taken again with k − 1. A draw at k = 1 goes to the first class.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
-from classics.core.checks import check_choice, check_count
+from classics.core.checks import as_vector, check_choice, check_count, encode
+from classics.core.decision import Priors, class_priors, normalised
 from classics.core.models import ProbabilisticClassifier
 from classics.core.text import sections, text_table
-from classics.neighbors.distances import METRICS
-from classics.neighbors.search import Index, Neighbours
-from classics.numerics.arrays import Array, Data
-
-
-def votes_for_every_k(neighbours: Neighbours, y: Array, K: int, largest_k: int) -> Array:
-    """(K, largest_k, queries): the votes for each class when k is 1, 2, …, with ties broken."""
-    queries = neighbours.query[-1] + 1
-    cell = (y[neighbours.case] * largest_k + neighbours.rank) * queries + neighbours.query
-    arrivals = np.bincount(cell, minlength=K * largest_k * queries).reshape(K, largest_k, queries)
-    votes = arrivals.cumsum(axis=1)
-
-    # Dropping the farthest neighbours is going back to the last k that had a clear winner.
-    is_clear = (votes == votes.max(axis=0)).sum(axis=0) == 1  # (largest_k, queries)
-    last_clear = np.maximum.accumulate(np.arange(largest_k)[:, None] * is_clear)
-    return votes[:, last_clear, np.arange(queries)]
+from classics.neighbors.distances import DISTANCES
+from classics.numerics.arrays import TIE, Array, Data
+from classics.numerics.frozen import read_only
+from classics.numerics.nearest import Neighbours, RowIndex
 
 
 class KNN(ProbabilisticClassifier):
@@ -38,82 +24,110 @@ class KNN(ProbabilisticClassifier):
 
     `k` is a number, or a sequence to choose from by leave-one-out; the smallest wins a tie.
     `metric` is "euclidean", "manhattan", "correlation" (1 − r) or "precomputed", in which
-    case X holds each case's distances to the learning cases.
+    case X holds each case's distances to the learning cases. With `priors`, a case counts in
+    proportion to its class's prior ÷ its class's size, both as a voter and as an error.
 
-    After `fit`: `k_`; and if k was chosen, `candidates_` and their `loo_errors_`.
+    After `fit`: `k_` and `priors_`; and if k was chosen, `candidates_` and their `loo_errors_`.
 
     Definition: tests/definitions/neighbours.py. Properties: tests/spec/test_neighbours.py.
     """
 
-    def __init__(self, k: int | Sequence[int] = 5, metric: str = "euclidean") -> None:
+    def __init__(
+        self, k: int | Sequence[int] = 5, metric: str = "euclidean", priors: Priors = None
+    ) -> None:
         self.k = k
         self.metric = metric
+        self.priors = priors
 
-    def _learn(self, X: Array, y: Array) -> None:
-        self._metric = METRICS.get(check_choice(self.metric, "metric", [*METRICS, "precomputed"]))
-        self._index, self._y = Index(self._metric, self._prepared(X).copy()), y
+    def fit(self, X: Data, y: Data = None, groups: Data = None) -> Self:
+        """Store the cases. When k is chosen, those with one value of `groups` leave together."""
+        return self._fit(X, y, groups)
+
+    def _learn(self, X: Array, y: Array, groups: Data = None) -> None:
         if self._is_pairwise and X.shape[0] != X.shape[1]:
             raise ValueError(f"Precomputed distances must be square, not of shape {X.shape}.")
+        metric = self._metric = DISTANCES[check_choice(self.metric, "metric", DISTANCES)]
+        self._cases = RowIndex(metric.prepare(X), y, metric.norm, metric.as_distance)
+        self._class_shares = np.bincount(y) / len(y)
+        self.priors_ = class_priors(self.priors, self.classes_, np.bincount(y))
 
-        self.candidates_ = self._feasible(len(X))
-        self.loo_errors_ = None
-        if np.ndim(self.k) > 0:
-            errors = np.zeros(len(self.candidates_))
-            for rows, votes in self._votes(self._index.cases, self.candidates_[-1], skip_self=True):
-                errors += (votes[:, self.candidates_ - 1].argmax(axis=0) != y[rows]).sum(axis=1)
-            self.loo_errors_ = errors / len(y)
-        self.k_ = int(self.candidates_[0 if self.loo_errors_ is None else errors.argmin()])
+        if np.ndim(self.k) == 0:
+            self._candidates, self._loo_errors = _usable(self.k, len(y)), None
+            self.k_ = int(self._candidates[0])
+        else:
+            self.k_ = self._choose_k(y, groups)
 
     def _probabilities(self, X: Array) -> Array:
-        return self._shares(self._prepared(X))
+        votes = np.empty((len(X), len(self.classes_)), order="F")
+        for block, neighbours in self._cases.nearest(self._metric.prepare(X), self.k_):
+            votes[block] = self._vote(neighbours, self.k_)[:, self.k_ - 1]
+        return normalised(votes)
 
-    def _leave_one_out(self, X: Array, y: Array) -> tuple[Array, Array]:
-        if np.ndim(self.k) > 0 or self.k_ == len(y):  # a k must be chosen without the case
-            return np.zeros((len(y), len(self.classes_))), np.zeros(len(y), dtype=bool)
-        return self._shares(self._index.cases, skip_self=True), np.ones(len(y), dtype=bool)
+    def _vote(self, neighbours: Neighbours, k: int) -> Array:
+        """(queries, k, K): each class's votes among the nearest 1, 2, …, k.
 
-    def _shares(self, queries: Array, skip_self: bool = False) -> Array:
-        shares = np.empty((len(self.classes_), len(queries)))
-        for rows, votes in self._votes(queries, self.k_, skip_self):
-            shares[:, rows] = votes[:, -1] / votes[:, -1].sum(axis=0)
-        return shares.T
+        `neighbours` has an entry for each voter: the `query` that it is near to, its `distance`
+        from it, its `rank` (0 for the nearest; tied voters share one), its class `label`, and
+        the number of equal `copies` that it stands for.
+        """
+        weights = self._class_weights[neighbours.label] * neighbours.copies  # each voter's say
 
-    def _votes(self, queries: Array, k: int, skip_self: bool) -> Iterator[tuple[Array, Array]]:
-        for rows, neighbours in self._index.search(queries, k, skip_self):
-            yield rows, votes_for_every_k(neighbours, self._y, len(self.classes_), k)
+        ballots = np.zeros((neighbours.query[-1] + 1, k, len(self.classes_)), order="F")
+        np.add.at(ballots, (neighbours.query, neighbours.rank, neighbours.label), weights)
+        votes = ballots.cumsum(axis=1)  # the nearest j are the nearest j − 1, and one rank more
+        return _settle_draws(votes, self.priors_)
+
+    @property
+    def _class_weights(self) -> Array:
+        """(K,): how much one case of each class counts. Without `priors` it is 1."""
+        return self.priors_ / self._class_shares
+
+    # The choice of k
+
+    def _choose_k(self, y: Array, groups: Data) -> int:
+        """The k that errs least when each case is classified by the cases outside its group."""
+        n = len(y)
+        groups = np.arange(n) if groups is None else encode(as_vector(groups, n, "groups"))[1]
+        candidates = _usable(self.k, n - int(np.bincount(groups).max()))
+
+        is_wrong = np.empty((n, len(candidates)), dtype=bool)
+        largest = candidates[-1]  # its neighbours include those of every smaller k
+        for block, neighbours in self._cases.nearest_outside(groups, largest):
+            votes = self._vote(neighbours, largest)[:, candidates - 1]  # (block, candidates, K)
+            is_wrong[block] = _is_leading(votes).argmax(axis=2) != y[block, None]
+        errors = self._class_weights[y] @ is_wrong / n
+
+        self._candidates, self._loo_errors = candidates, errors
+        return int(candidates[np.argmax(errors <= errors.min() * (1 + TIE))])
+
+    # What a fitted model shows
+
+    @property
+    def candidates_(self) -> Array:
+        """The values of k that there were enough cases for, in ascending order."""
+        return read_only(self._candidates)
+
+    @property
+    def loo_errors_(self) -> Array | None:
+        """The leave-one-out error of each candidate; None if k was given."""
+        return None if self._loo_errors is None else read_only(self._loo_errors)
 
     def neighbours(self, X: Data) -> tuple[Array, Array]:
         """(distances, rows), both n × k_: each case's nearest learning cases, nearest first."""
-        queries = self._prepared(self._new_cases(X))
-        measure = np.empty((len(queries), self.k_))
-        cases = np.empty(measure.shape, dtype=int)
-        for rows, found in self._index.search(queries, self.k_):
-            first = np.flatnonzero(np.diff(found.query, prepend=-1))
-            kept = first[:, None] + np.arange(self.k_)
-            measure[rows], cases[rows] = found.measure[kept], found.case[kept]
-        return measure if self._metric is None else self._metric.reported(measure), cases
+        queries = self._new_cases(X)
+        distances, rows = np.empty((len(queries), self.k_)), np.empty((len(queries), self.k_), int)
+        for block, found in self._cases.nearest(self._metric.prepare(queries), self.k_):
+            first_k = found.query.searchsorted(np.arange(len(block)))[:, None] + np.arange(self.k_)
+            distances[block], rows[block] = found.distance[first_k], found.row[first_k]
+        return distances, rows
 
     @property
     def _is_pairwise(self) -> bool:
         return self.metric == "precomputed"
 
-    def _prepared(self, X: Array) -> Array:
-        if self._metric is not None:
-            return self._metric.prepare(X)
-        if X.min() < 0:
-            raise ValueError("Negative values in data: distances cannot be below 0.")
-        return X
-
-    def _feasible(self, n: int) -> Array:
-        """The values of k that there are enough cases for, in ascending order."""
-        given = sorted({check_count(k, "k") for k in np.ravel(self.k).tolist()})
-        feasible = [k for k in given if k <= n - (np.ndim(self.k) > 0)]
-        if not feasible:
-            raise ValueError(f"k={self.k!r} needs more cases than the {n} that there are.")
-        return np.array(feasible)
-
     def _describe(self) -> str:
-        head = f"{self.k_}-nearest-neighbour rule on {len(self._y)} cases, {self.metric} distance"
+        n = len(self._cases.labels)
+        head = f"{self.k_}-nearest-neighbour rule on {n} cases, {self.metric} distance"
         if self.loo_errors_ is None:
             return head
         rows = zip(self.candidates_, (f"{error:.4f}" for error in self.loo_errors_), strict=True)
@@ -122,3 +136,26 @@ class KNN(ProbabilisticClassifier):
             text_table(["k", "leave-one-out error"], rows),
             "The least of these errors is optimistic: cross-validate the whole model instead.",
         )
+
+
+def _settle_draws(votes: Array, priors: Array) -> Array:
+    """(queries, k, K) votes, in which a drawn vote is replaced by that of the next smaller k."""
+    if not priors.all():  # where no voter has a say, the priors decide
+        votes[~votes.any(axis=2)] = priors
+    is_drawn = _is_leading(votes).sum(axis=2, keepdims=True) > 1  # (queries, k, 1)
+    for j in range(1, votes.shape[1]):
+        np.copyto(votes[:, j], votes[:, j - 1], where=is_drawn[:, j])
+    return votes
+
+
+def _is_leading(votes: Array) -> Array:
+    """Which classes have the most votes, but for rounding."""
+    return votes >= votes.max(axis=-1, keepdims=True) * (1 - TIE)
+
+
+def _usable(k: int | Sequence[int], n: int) -> Array:
+    """The values of k that n voters are enough for, in ascending order."""
+    given = sorted({check_count(value, "k") for value in np.ravel(k).tolist()})
+    if not given or given[0] > n:
+        raise ValueError(f"k={k!r} needs more cases than the {n} that can vote.")
+    return np.array([value for value in given if value <= n])

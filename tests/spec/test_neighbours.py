@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
-from classics.neighbors import search
+from classics.numerics import nearest as search
 from tests.definitions import neighbours as textbook
-from tests.strategies import any_samples, gaussian_samples, generators, tied_samples
+from tests.strategies import any_samples, gaussian_samples, generators, random_priors, tied_samples
 
 metrics = st.sampled_from(["euclidean", "manhattan"])
 
@@ -60,6 +60,34 @@ def test_one_search_gives_the_leave_one_out_error_of_every_k(sample, metric):
     assert model.k_ == 1 + np.argmin(expected)
 
 
+@given(any_samples(), metrics, st.integers(1, 4))
+def test_with_priors_a_neighbour_votes_with_its_prior_over_the_size_of_its_class(sample, metric, k):
+    """So each class has, in all, the weight of its prior."""
+    X, y, new, rng = sample
+    priors = random_priors(rng, sample.K)
+    weights = priors / np.bincount(y)
+    expected = [textbook.vote_shares(X, y, x, k, metric, sample.K, weights) for x in new]
+    assert_allclose(c.KNN(k, metric, priors).fit(X, y).predict_proba(new), expected)
+
+
+@given(generators, metrics, st.sampled_from([3, 10, 40]), st.sampled_from([2, 4, 1000]))
+def test_k_is_chosen_by_leaving_out_groups_and_equal_priors_balance_the_error(
+    rng, metric, n_groups, n_values
+):
+    """With few values most rows have many copies, within their group and outside it."""
+    X, y = rng.integers(n_values, size=(40, 2)), (np.arange(40) < 12).astype(int)
+    groups, weights = rng.permutation(40) % n_groups, 1 / np.bincount(y)
+    mistakes = [textbook.leave_group_out_mistakes(X, y, groups, k, metric, weights) for k in (1, 3)]
+    balanced = [(wrong[y == 0].mean() + wrong[y == 1].mean()) / 2 for wrong in mistakes]
+    assert_allclose(c.KNN([1, 3], metric, "equal").fit(X, y, groups).loo_errors_, balanced)
+
+
+def test_a_class_of_prior_zero_is_never_predicted():
+    """Even where all the neighbours belong to it."""
+    model = c.KNN(2, priors=[0, 0.25, 0.75]).fit([[0], [1], [5], [9]], [0, 0, 1, 2])
+    assert_allclose(model.predict_proba([[0], [4]]), [[0, 0.25, 0.75], [0, 1, 0]])
+
+
 @given(tied_samples(), metrics, st.integers(1, 4), st.sampled_from([1e-30, 0.1, 1e30]))
 def test_a_common_unit_and_any_offsets_do_not_matter(sample, metric, k, unit):
     """They keep the order of the distances, ties included, although tenths are rounded."""
@@ -96,7 +124,7 @@ def test_ruling_out_far_regions_loses_no_neighbour(metric, rng, p, k, decimals):
     X, y = rng.standard_t(2, (400, p)).round(decimals) + 1000, rng.integers(3, size=400)
     answers = []
     for is_used in (False, True):
-        with mock.patch.object(search, "is_worthwhile", return_value=is_used):
+        with mock.patch.object(search, "boxes_pay", return_value=is_used):
             model = c.KNN([k], metric).fit(X[:300], y[:300])
             answers.append([model.loo_errors_, model.predict_proba(X), model.neighbours(X)[0]])
     np.testing.assert_equal(*answers)
