@@ -1,123 +1,124 @@
-"""The dual problem of a two-class support vector machine.
+"""The two-class support vector machine, by sequential minimal optimisation (SMO) of its dual.
 
-With labels y = ±1 and β_i = y_i α_i:
+With labels y = ±1, and each multiplier α_i given its label's sign as β_i = y_i α_i:
 
-    maximise   yᵀβ − βᵀKβ / 2     subject to   Σ β_i = 0,   0 ≤ y_i β_i ≤ cost
+    maximise   yᵀβ − βᵀKβ / 2     subject to   Σ β_i = 0,   0 ≤ y_i β_i ≤ cost_i
 
-The gradient is g = y − Kβ. Raising one β and lowering another keeps the sum, and gains
-whenever the first has the larger gradient. At the maximum no such pair is left.
+The gradient is g = y − Kβ. To raise β_i and lower β_j by the same step keeps the sum, and gains
+if g_i > g_j. At the maximum no such pair has room to move (the Karush–Kuhn–Tucker conditions).
 
-Sequential minimal optimisation takes those steps, on the pair whose gradients differ most.
-It soon finds which β are free, strictly between their bounds, but settles them slowly. So now
-and then they are solved for all at once.
+Read each vector as (n,) and K as (n, n). Given a leading axis, the same lines fit many small
+machines at once.
 """
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from classics.nonlinear.kernels import LazyRows
-from classics.numerics.arrays import Array, blocks
+from classics.core.checks import warn
+from classics.numerics.arrays import Array
+from classics.numerics.gram import Matrix
+from classics.numerics.quadratic import climb_within_bounds
+from classics.numerics.stacks import Bounded, Position, larger, smaller
 
 TOLERANCE = 1e-7
+LEAST_CURVATURE = 1e-200  # between equal cases there is none, and the step runs to a bound
 MOST_ROUNDS = 5000
-MOST_FREE = 2000  # a larger system would take too much memory
+MOST_FREE = 2000  # a larger Newton system would take too much memory
 
 
 class Dual:
-    """The problem for a kernel matrix K, and the β reached so far."""
+    """The problem, and the β reached so far."""
 
-    def __init__(self, K: Array | LazyRows, y: Array, cost: float) -> None:
+    def __init__(self, K: Matrix, y: Array, costs: Array) -> None:
         self.K, self.y = K, y
-        self.low, self.high = np.minimum(0, cost * y), np.maximum(0, cost * y)
-        self.beta, self.gradient = np.zeros(len(y)), y.astype(float)
-        self._flat = 1e-12 * float(np.abs(K.diagonal()).max() or 1)  # counts as no curvature
+        self.beta = Bounded(low=np.minimum(0, y * costs), high=np.maximum(0, y * costs))
+        self.gradient = y.copy()  # since β starts at 0
 
-    def solve(self) -> bool:
-        """Whether the maximum was reached. Sets `intercept`: a free case's gradient."""
-        goal = 0.005  # by then the free β are usually known
-        steps, spent = len(self.y) // 3 + 20, 0
-        for _ in range(MOST_ROUNDS):
-            reached, spent = self._step_in_pairs(goal, steps), spent + steps
-            free = ((self.low < self.beta) & (self.beta < self.high)).nonzero()[0]
-            # Solving for f free β takes about as long as f² / 50 steps.
-            if 1 < len(free) <= MOST_FREE and (reached or spent > len(free) ** 2 / 50):
-                self._settle(free)
-                spent = 0
-            highest, lowest = self._extremes()
-            self.intercept = (highest + lowest) / 2
-            if highest - lowest <= TOLERANCE:
-                return True
-            if reached:
-                goal = max(goal / 10, TOLERANCE)
-        return False
+    def working_pair(self) -> tuple[Position, Position]:
+        """The steepest pair: the largest g_i of a β that may rise, the least g_j that may fall."""
+        i = self.beta.argmax_that_can_rise(self.gradient)
+        j = self.beta.argmin_that_can_fall(self.gradient)
+        return i, j
 
-    @property
-    def objective(self) -> float:
+    def intercept(self) -> Array:
+        """At the maximum, any b between that pair's gradients is optimal. Take the middle."""
+        i, j = self.working_pair()
+        return (self.gradient[i] + self.gradient[j]) / 2
+
+    def objective(self) -> Array:
         """yᵀβ − βᵀKβ / 2"""
-        return float(self.beta @ (self.y + self.gradient) / 2)
+        return np.vecdot(self.beta.values, self.y + self.gradient) / 2
 
-    def _extremes(self) -> tuple[float, float]:
-        """The largest gradient of a β that may rise, and the least of one that may fall."""
-        slack = 1e-12 * np.abs(self.beta).max()
-        may_rise, may_fall = self.beta < self.high - slack, self.beta > self.low + slack
-        return self.gradient[may_rise].max(), self.gradient[may_fall].min()
-
-    def _step_in_pairs(self, goal: float, steps: int) -> bool:
-        """Whether the gradients of every useful pair came within `goal` of each other."""
-        # Two copies of the gradient: one is −∞ where β cannot rise, one +∞ where it cannot fall.
-        rising = np.where(self.beta < self.high, self.gradient, -np.inf)
-        falling = np.where(self.beta > self.low, self.gradient, np.inf)
-        beta, low, high = self.beta.tolist(), self.low.tolist(), self.high.tolist()
-        for _ in range(steps):
-            i, j = int(rising.argmax()), int(falling.argmin())
-            slope = rising.item(i) - falling.item(j)
-            if slope <= goal:
-                break
-            # Along the pair the objective is a parabola. Go to its top, or to the first bound.
-            change = self.K[i] - self.K[j]
-            curvature = max(change.item(i) - change.item(j), self._flat)
-            room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-            step = min(slope / curvature, room_i, room_j)
-            change *= step
-            rising -= change
-            falling -= change
-            beta[i], falling[i] = beta[i] + step, rising[i]
-            beta[j], rising[j] = beta[j] - step, falling[j]
-            if step == room_i:
-                beta[i], rising[i] = high[i], -np.inf
-            if step == room_j:
-                beta[j], falling[j] = low[j], np.inf
-        self.beta, self.gradient = np.array(beta), np.where(rising > -np.inf, rising, falling)
-        return slope <= goal
-
-    def _settle(self, free: Array) -> None:
-        parts = list(blocks(len(free), len(self.y), 2**17))
-        among_free = np.vstack([self.K[free[some]].take(free, axis=1) for some in parts])
-        among_free.flat[:: len(free) + 1] += self._flat
-        low, high = self.low[free], self.high[free]
-        beta = newton_within_bounds(among_free, self.gradient[free], self.beta[free], low, high)
-        for some in parts:
-            self.gradient -= (beta[some] - self.beta[free[some]]) @ self.K[free[some]]
-        self.beta[free] = beta
+    def rounding_of_f(self) -> Array:
+        """How small a value of f is mere rounding, judged by the size of Kβ."""
+        return 1e-9 * np.minimum(np.abs(self.y - self.gradient).max(axis=-1), 1) + 1e-15
 
 
-def newton_within_bounds(K: Array, gradient: Array, start: Array, low: Array, high: Array) -> Array:
-    """Walk towards the maximum at the same Σ β. A β that meets a bound stays, and we aim again."""
-    beta, moving = start.copy(), np.arange(len(start))
-    for _ in range(min(len(beta) - 1, 1 + 10**8 // len(beta) ** 3)):  # a large K is dear to solve
-        gradient = gradient - gradient.sum() / len(moving)
-        ascent, shift = np.linalg.solve(K, np.array([gradient, np.ones(len(moving))]).T).T
-        step = ascent - shift * (ascent.sum() / shift.sum())  # so that it sums to 0
-        step -= step.sum() / len(moving)
-        bent = K @ step
-        if step @ gradient <= 0 or step @ bent <= 0:
-            break
-        bound = np.where(step > 0, high[moving], low[moving])
-        reach = np.abs(bound - beta[moving]) / (np.abs(step) + 1e-150)
-        first = reach.argmin()
-        beta[moving] += min(reach[first], 1) * step
-        if reach[first] >= 1:
-            break
-        beta[moving[first]], others = bound[first], np.arange(len(moving)) != first
-        moving, gradient = moving[others], (gradient - reach[first] * bent)[others]
-        K = K[others][:, others]
-    return np.minimum(np.maximum(beta, low), high)
+class PairStep(NamedTuple):
+    """β_i rose by `step` and β_j fell by as much. The pair's gradients had differed by `slope`."""
+
+    i: Position
+    j: Position
+    step: Array
+    slope: float
+
+
+def smo(dual: Dual) -> Iterator[PairStep]:
+    """Improve `dual.beta` a pair at a time, until no pair can gain."""
+    K, beta, gradient = dual.K, dual.beta, dual.gradient
+    while True:
+        i, j = dual.working_pair()
+        slope = gradient[i] - gradient[j]
+        steepest = slope.max()  # among the machines
+        if steepest <= TOLERANCE:
+            return
+
+        # Along the pair the objective is a parabola. Go to its top, or to the first bound.
+        difference = K[i] - K[j]
+        curvature = larger(difference[i] - difference[j], LEAST_CURVATURE)  # Kii − 2Kij + Kjj
+        room = smaller(beta.high[i] - beta.values[i], beta.values[j] - beta.low[j])
+        step = smaller(larger(slope, 0) / curvature, room)
+
+        beta.add(i, step)
+        beta.add(j, -step)
+        gradient -= step[..., None] * difference
+        yield PairStep(i, j, step, steepest)
+
+
+def two_class_machine(K: Matrix, y: Array, costs: Array) -> Dual:
+    """The dual at its maximum."""
+    dual = Dual(K, y, costs)
+    most_steps = MOST_ROUNDS * _round_length(dual)
+    taken = sum(1 for _ in islice(with_newton_steps(dual, smo(dual)), most_steps))
+    if taken == most_steps:
+        warn("The SVM stopped short of its optimum. Standardise, or lower the cost.")
+    dual.beta.assign(dual.beta.values)  # a β within rounding of 0 is no support vector
+    return dual
+
+
+def with_newton_steps(dual: Dual, steps: Iterator[PairStep]) -> Iterator[PairStep]:
+    """A shortcut to the same maximum, which a first reading can skip.
+
+    SMO soon finds which β are free, strictly between their bounds, but settles them slowly.
+    So Newton's method settles them all at once, whenever the slope has fallen tenfold or the
+    steps since its last turn have cost as much as it does: about f² / 50 steps for f free β.
+    """
+    goal, spent, round_length = 0.03, 0, _round_length(dual)
+    for step in steps:
+        yield step
+        spent += 1
+        is_close = step.slope <= goal
+        if is_close or spent % round_length == 0:
+            free = dual.beta.is_free().sum(axis=-1).max()
+            if free <= MOST_FREE and (is_close or spent > free**2 / 50):
+                climb_within_bounds(dual.K, dual.beta, dual.gradient)
+                spent = 0
+            if is_close:
+                goal /= 10
+
+
+def _round_length(dual: Dual) -> int:
+    return int(dual.y.shape[-1]) // 3 + 20

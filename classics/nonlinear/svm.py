@@ -1,47 +1,44 @@
 """The support vector machine: the widest margin, at a cost for each case that intrudes on it.
 
-    minimise   |f|² / 2 + cost × Σ max(0, 1 − y_i f(x_i)),     f(x) = Σ β_i K(x_i, x) + b
+    minimise   |f|² / 2 + Σ cost_i max(0, 1 − y_i f(x_i)),     f(x) = Σ β_i K(x_i, x) + b
 
-Only the cases on or inside the margin, the support vectors, have β ≠ 0. With more than two
-classes there is a machine for each pair, and they vote; a tie goes to the first class.
+smo.py finds β and b for two classes, y = ±1: read it first. Only the cases on or inside the
+margin, the support vectors, have β ≠ 0. With more classes each pair has a machine, and they
+vote (one against one); a tie goes to the first class.
 
 Definition: tests/definitions/nonlinear.py. Properties: tests/spec/test_svm.py.
 """
 
+from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 
-from classics.core.checks import check_choice, check_count, check_number, warn
+from classics.core.checks import check_choice, check_count, check_number
+from classics.core.decision import Priors, class_priors
 from classics.core.features import LARGEST
 from classics.core.models import ScoringClassifier
 from classics.core.text import named_numbers, sections
-from classics.nonlinear.kernels import KEPT, Kernel, LazyRows
-from classics.nonlinear.smo import Dual
+from classics.nonlinear.kernels import KERNELS, Kernel
+from classics.nonlinear.smo import two_class_machine
 from classics.numerics.arrays import Array, Data, blocks, ratio
 from classics.numerics.columns import means_and_sds
-
-OTHER_NAMES = {"radial": "rbf", "poly": "polynomial"}
-KERNELS = ("linear", "polynomial", "rbf", "precomputed")
-
-
-def _machine(K: Array | LazyRows, y: Array, cost: float) -> tuple[Array, tuple[float, ...]]:
-    """β; and the intercept, the objective, and how small a score is mere rounding."""
-    dual = Dual(K, y, cost)
-    if not dual.solve():
-        warn("The SVM stopped short of its optimum. Standardise, or lower the cost.")
-    size_of_scores = min(np.abs(y - dual.gradient).max(), 1.0)
-    return dual.beta, (dual.intercept, dual.objective, 1e-9 * size_of_scores + 1e-15)
+from classics.numerics.frozen import read_only
+from classics.numerics.gram import Matrix, Points, gram_matrix, submatrix
+from classics.numerics.stacks import stacks_of_equal_length
 
 
 class SVM(ScoringClassifier):
     """`kernel` is "linear", "polynomial", "rbf" or "precomputed". `gamma` defaults to 1/p.
 
     With "precomputed", X holds each case's kernel values with the learning cases.
+    `priors` multiplies the cost of each case by its class's prior ÷ its class's share of the cases.
     `decision_function` is f(x) for two classes, with the margins at ±1, and otherwise the votes.
 
-    After `fit`: `support_` (rows), and for each of `pairs_` a row of `dual_coef_` (β),
-    `intercept_` and `objective_` (the dual's). A linear kernel also gives `coef_`.
+    After `fit`: `support_` (rows), `support_vectors_` (standardised) and `support_classes_`.
+    `beta_[i, k]` is support vector i's β in the machine of its own class against class k.
+    Each of `pairs_` has its `b_` and `objective_` (the dual's), and, to read only, a row of
+    `dual_coef_` (β), an `intercept_` and, for a linear kernel, a row of `coef_`.
     """
 
     def __init__(
@@ -52,6 +49,7 @@ class SVM(ScoringClassifier):
         standardize: bool = True,
         degree: int = 3,
         coef0: float = 0.0,
+        priors: Priors = None,
     ) -> None:
         self.kernel = kernel
         self.cost = cost
@@ -59,101 +57,150 @@ class SVM(ScoringClassifier):
         self.standardize = standardize
         self.degree = degree
         self.coef0 = coef0
+        self.priors = priors
 
     def _learn(self, X: Array, y: Array) -> None:
-        cost, self._kernel = check_number(self.cost, "cost", strict=True), self._checked_kernel(X)
-        X = X if self._is_pairwise else self._learn_scale(X)
-        whole = X if self._is_pairwise else None  # the kernel of all the cases
-        if X.shape[1] > len(X) and len(X) ** 2 <= KEPT:  # it is dear, and serves every pair
-            whole = self._kernel.matrix(X)
-        self.pairs_ = np.array(list(combinations(range(len(self.classes_)), 2)))
-        beta, summaries = np.zeros((len(self.pairs_), len(y))), []
-        for pair, (a, b) in enumerate(self.pairs_):
-            rows = np.flatnonzero((y == a) | (y == b))
-            K = self._kernel.rows(X[rows]) if whole is None else whole[np.ix_(rows, rows)]
-            beta[pair, rows], summary = _machine(K, np.where(y[rows] == b, 1.0, -1.0), cost)
-            summaries.append(summary)
-            del K  # before the next is made
-        self.support_ = np.flatnonzero((np.abs(beta) > 1e-12 * np.abs(beta).max()).any(axis=0))
-        self.dual_coef_, self.n_support_ = beta[:, self.support_], np.bincount(y[self.support_])
-        self._intercepts, self.objective_, self._rounding = np.transpose(summaries)
-        if not self._is_pairwise:
-            self._vectors = self._kernel.right(X[self.support_])
+        self.kernel_, costs = self._checked_kernel(X), self._class_costs(y)
+        if self._is_pairwise:  # X is the kernel matrix
+            self._learn_machines(X, y, costs)
+        else:
+            self._learn_scale(X)
+            X = self._scaled(X)
+            self._learn_machines(gram_matrix(self.kernel_, X), y, costs, X.shape[1])
+            self.support_vectors_ = X[self.support_]
+
+    def _learn_machines(self, gram: Matrix, y: Array, costs: Array, p: int = 0) -> None:
+        """One against one. Pairs with equally many cases come stacked, to be fitted together."""
+        K = len(self.classes_)
+        self.pairs_ = np.array(list(combinations(range(K), 2)))
+        members = [np.flatnonzero(y == k) for k in range(K)]
+        rows_by_pair = [np.concatenate([members[a], members[b]]) for a, b in self.pairs_]
+
+        beta = np.zeros((len(y), K))
+        self.b_, self.objective_, self._rounding = np.zeros((3, len(self.pairs_)))
+        for pair, rows in stacks_of_equal_length(rows_by_pair, p):
+            first, second = self.pairs_[pair, :1], self.pairs_[pair, 1:]
+            signs = np.where(y[rows] == second, 1.0, -1.0)
+            dual = two_class_machine(submatrix(gram, rows), signs, costs[y[rows]])
+            other_class = np.where(y[rows] == second, first, second)
+            beta[rows, other_class] = dual.beta.values
+            self.b_[pair], self.objective_[pair] = dual.intercept(), dual.objective()
+            self._rounding[pair] = dual.rounding_of_f()
+            del dual  # and its kernel matrix, before the next is made
+
+        self.support_ = np.flatnonzero(beta.any(axis=1))
+        self.beta_, self.support_classes_ = beta[self.support_], y[self.support_]
+
+    def _f(self, X: Array) -> Array:
+        """(pairs, n): f(x) = Σ β_i K(x_i, x) + b for each pair of classes."""
+        if self.kernel_.name == "precomputed":
+            sums = self._beta_times(X[:, self.support_].T)
+        elif self.kernel_.name == "linear":  # Σ β_i x_i·x = (Σ β_i x_i)·x
+            sums = self.coef_ @ (X - self._centre).T
+        else:
+            cases = Points.of(self._scaled(X).clip(-LARGEST, LARGEST))
+            sums = self._beta_times(self.kernel_(Points.of(self.support_vectors_), cases))
+        f = sums + self.b_[:, None]
+        return np.where(np.abs(f) > self._rounding[:, None], f, 0.0)  # else rounding settles ties
+
+    def _beta_times(self, values: Array) -> Array:
+        """(pairs, m): each machine's Σ β_i values_i, given m values for each support vector."""
+        members = [self.support_classes_ == k for k in range(len(self.classes_))]
+        sums = np.array([self.beta_[own].T @ values[own] for own in members])  # (own, other, m)
+        first, second = self.pairs_.T
+        return sums[first, second] + sums[second, first]
+
+    def _votes(self, f: Array) -> Array:
+        """(K, n): each machine votes for one of its two classes, or, where f = 0, half for each."""
+        K, (first, second) = len(self.classes_), self.pairs_.T
+        for_second = (1 + np.sign(f)) / 2
+        wins = np.zeros((K, K, f.shape[1]))  # (winner, loser, n)
+        wins[second, first], wins[first, second] = for_second, 1 - for_second
+        return wins.sum(axis=1)
+
+    def _scores(self, X: Array) -> Array:
+        if len(self.classes_) == 2:  # the first class scores 0, and the second f(x)
+            return np.vstack([np.c_[0 * f[0], f[0]] for f in self._f_in_blocks(X)])
+        return np.vstack([self._votes(f).T for f in self._f_in_blocks(X)])
+
+    def pairwise_scores(self, X: Data) -> Array:
+        """(n, pairs): f(x) for each pair of classes, positive towards the second."""
+        return np.vstack([f.T for f in self._f_in_blocks(self._new_cases(X))])
+
+    def _f_in_blocks(self, X: Array) -> Iterator[Array]:
+        width = len(self.support_) + len(self.pairs_) + X.shape[1]
+        return (self._f(X[rows]) for rows in blocks(len(X), width, 2**18, at_least=16))
+
+    # The arguments
+
+    def _class_costs(self, y: Array) -> Array:
+        """(K,): the cost of a case of each class."""
+        counts = np.bincount(y)
+        priors, shares = class_priors(self.priors, self.classes_, counts), counts / len(y)
+        if not priors.all():
+            raise ValueError("An SVM's priors must be above 0. Leave such a class's cases out.")
+        return check_number(self.cost, "cost", strict=True) * (priors / shares)
 
     def _checked_kernel(self, X: Array) -> Kernel:
-        name = check_choice(OTHER_NAMES.get(str(self.kernel), self.kernel), "kernel", KERNELS)
-        if name == "precomputed" and (
-            X.shape[0] != X.shape[1] or np.abs(X - X.T).max() > 1e-5 * np.abs(X).max()
-        ):
+        name = {"radial": "rbf", "poly": "polynomial"}.get(str(self.kernel), self.kernel)
+        n, p = X.shape
+        if self._is_pairwise and (n != p or np.abs(X - X.T).max() > 1e-5 * np.abs(X).max()):
             raise ValueError(f"A precomputed kernel must be square and symmetric; X is {X.shape}.")
-        gamma = (
-            1 / X.shape[1] if self.gamma is None else check_number(self.gamma, "gamma", strict=True)
-        )
         return Kernel(
-            name, gamma, check_count(self.degree, "degree"), check_number(self.coef0, "coef0")
+            check_choice(name, "kernel", KERNELS),
+            1 / p if self.gamma is None else check_number(self.gamma, "gamma", strict=True),
+            check_count(self.degree, "degree"),
+            check_number(self.coef0, "coef0"),
         )
-
-    def _learn_scale(self, X: Array) -> Array:
-        """Centring changes only the polynomial kernel. For the others it saves digits."""
-        self._centre, sds = means_and_sds(X)
-        self._scale = ratio(1.0, sds) if self.standardize else np.ones(len(sds))
-        if self._kernel.name == "polynomial" and not self.standardize:
-            self._centre = np.zeros(len(sds))
-        return self._scaled(X)
-
-    def _scaled(self, X: Array) -> Array:
-        scaled = X - self._centre
-        scaled *= self._scale
-        return scaled
 
     @property
     def _is_pairwise(self) -> bool:
         return self.kernel == "precomputed"
 
+    def _learn_scale(self, X: Array) -> None:
+        """Centring leaves a linear or rbf machine as it is, and saves digits."""
+        means, sds = means_and_sds(X)
+        is_centred = self.standardize or self.kernel_.name in ("linear", "rbf")
+        self._centre = means if is_centred else np.zeros_like(means)
+        self._scale = ratio(1.0, sds) if self.standardize else np.ones_like(sds)
+
+    def _scaled(self, X: Array) -> Array:
+        return (X - self._centre) * self._scale
+
+    # The fit in other forms
+
+    @property
+    def n_support_(self) -> Array:
+        """(K,): the number of support vectors of each class."""
+        return read_only(np.bincount(self.support_classes_))
+
+    @property
+    def dual_coef_(self) -> Array:
+        """(pairs, support vectors): β, which is 0 for the vectors of all other classes."""
+        coefficients = np.zeros((len(self.pairs_), len(self.support_)))
+        for row, (first, second) in zip(coefficients, self.pairs_, strict=True):
+            row += self.beta_[:, second] * (self.support_classes_ == first)
+            row += self.beta_[:, first] * (self.support_classes_ == second)
+        return read_only(coefficients)
+
     @property
     def coef_(self) -> Array:
         """(pairs, p): for a linear kernel, f(x) = coef_ · x + intercept_ in the data's units."""
         self._require_fit()
-        if self._kernel.name != "linear":
+        if self.kernel_.name != "linear":
             raise AttributeError("Only a linear kernel has coefficients.")
-        return self.dual_coef_ @ self._vectors[:-2].T * self._scale
+        return read_only(self._beta_times(self.support_vectors_) * self._scale)
 
     @property
     def intercept_(self) -> Array:
         """(pairs,): b, or for a linear kernel the value of f at x = 0."""
-        return self._intercepts - (self.coef_ @ self._centre if hasattr(self, "coef_") else 0)
-
-    def pairwise_scores(self, X: Data) -> Array:
-        """(n, pairs): f(x) for each pair of classes, positive towards the second."""
-        return self._pairwise(self._new_cases(X))
-
-    def _pairwise(self, X: Array) -> Array:
-        scores = np.empty((len(X), len(self.pairs_)))
-        weights = self.coef_.T if self._kernel.name == "linear" else None
-        for rows in blocks(len(X), len(self.support_) + X.shape[1], at_least=128):
-            if self._is_pairwise:
-                scores[rows] = X[rows, self.support_] @ self.dual_coef_.T
-            elif weights is not None:
-                scores[rows] = (X[rows] - self._centre) @ weights
-            else:
-                cases = self._scaled(X[rows])
-                if not np.vdot(cases, cases) < LARGEST**2:  # so far off that it would overflow
-                    cases = cases.clip(-LARGEST, LARGEST)
-                products = self._kernel.left(cases) @ self._vectors
-                scores[rows] = self._kernel.of(products) @ self.dual_coef_.T
-        scores += self._intercepts
-        return np.where(np.abs(scores) > self._rounding, scores, 0.0)  # else it would settle ties
-
-    def _scores(self, X: Array) -> Array:
-        scores, K = self._pairwise(X), len(self.classes_)
-        if K == 2:
-            return np.hstack([0 * scores, scores])
-        for_second, (first, second) = (1 + np.sign(scores)) / 2, np.eye(K)[self.pairs_.T]
-        return (1 - for_second) @ first + for_second @ second
+        shift = self.coef_ @ self._centre if self.kernel_.name == "linear" else 0
+        return read_only(self.b_ - shift)
 
     def _describe(self) -> str:
-        gamma = f", gamma = {self._kernel.gamma:.4g}" * (self._kernel.name in ("rbf", "polynomial"))
+        name, gamma = self.kernel_.name, self.kernel_.gamma
+        setting = "" if name in ("linear", "precomputed") else f", gamma = {gamma:.4g}"
         return sections(
-            f"Support vector machine: {self._kernel.name} kernel, cost = {self.cost:g}{gamma}",
+            f"Support vector machine: {name} kernel, cost = {self.cost:g}{setting}",
             f"Support vectors:\n{named_numbers(self.n_support_, self.classes_)}",
         )

@@ -14,7 +14,7 @@ def kernel_matrix(name, X, Z, gamma):
 
 
 def svm_primal(K, signs, cost, beta, intercept):
-    return beta @ K @ beta / 2 + cost * np.maximum(0, 1 - signs * (K @ beta + intercept)).sum()
+    return beta @ K @ beta / 2 + np.sum(cost * np.maximum(0, 1 - signs * (K @ beta + intercept)))
 
 
 def svm_dual(K, signs, beta):

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
-from classics.nonlinear import kernels, smo
+from classics.nonlinear import smo
+from classics.numerics import gram
 from tests.definitions.nonlinear import KERNELS, kernel_matrix, svm_dual, svm_primal
-from tests.strategies import any_samples, gaussian_samples, wide_samples
+from tests.strategies import any_samples, gaussian_samples, generators, wide_samples
 
 names = st.sampled_from(list(KERNELS))
 two_classes = st.one_of(any_samples(classes=(2, 2)), wide_samples((2, 2)))
@@ -30,6 +31,44 @@ def test_the_primal_and_dual_objectives_meet(sample, name, cost):
     assert primal == pytest.approx(model.objective_[0], abs=1e-7 * cost * len(y))
     expected = kernel_matrix(name, new, X, 0.3) @ beta + model.intercept_
     assert_allclose(model.decision_function(new), expected, atol=1e-7)
+
+
+@given(gaussian_samples(classes=(2, 2)), names)
+def test_priors_scale_each_cases_cost_by_its_classs_prior_over_its_share(sample, name):
+    """The primal with those costs meets the dual."""
+    X, y, *_ = sample
+    X, costs = X - X.mean(axis=0), (np.array([0.2, 0.8]) / (np.bincount(y) / len(y)))[y]
+    model = c.SVM(name, 1, 0.3, False, coef0=1, priors={1: 0.8, 0: 0.2}).fit(X, y)
+    K, signs, beta = kernel_matrix(name, X, X, 0.3), 2 * y - 1, np.zeros(len(y))
+    beta[model.support_] = model.dual_coef_[0]
+    assert ((signs * beta >= 0) & (signs * beta <= costs * (1 + 1e-12))).all()
+    primal = svm_primal(K, signs, costs, beta, model.intercept_[0])
+    assert primal == pytest.approx(svm_dual(K, signs, beta), abs=1e-7 * len(y))
+
+
+@given(gaussian_samples(classes=(2, 2)), names)
+def test_every_step_of_smo_gains_and_together_they_reach_the_maximum(sample, name):
+    """Newton's steps only save time."""
+    X, y, *_ = sample
+    X = c.Standardize().fit_transform(X)
+    dual = smo.Dual(kernel_matrix(name, X, X, 0.3), 2.0 * y - 1, np.full(len(y), 0.1))
+    objectives = [0, *(svm_dual(dual.K, dual.y, dual.beta.values) for _ in smo.smo(dual))]
+    assert np.diff(objectives).min() > -1e-12
+    assert objectives[-1] == pytest.approx(c.SVM(name, 0.1, 0.3, coef0=1).fit(X, y).objective_[0])
+
+
+@given(generators, names, st.sampled_from([0.01, 1, 100]), st.integers(1, 12))
+def test_machines_fitted_together_equal_those_fitted_alone(rng, name, cost, size):
+    """Classes of one size share their steps. Whole numbers bring ties and equal cases."""
+    X, y = rng.integers(-2, 3, (5 * size, 2)), np.arange(5).repeat(size)
+    model = c.SVM(name, cost, 0.3, standardize=False, coef0=1).fit(X, y)
+    for pair, objective, f in zip(
+        model.pairs_, model.objective_, model.pairwise_scores(X).T, strict=True
+    ):
+        rows = np.isin(y, pair)
+        alone = c.SVM(name, cost, 0.3, standardize=False, coef0=1).fit(X[rows], y[rows])
+        assert objective == pytest.approx(alone.objective_[0])
+        assert_allclose(f[rows], alone.decision_function(X[rows]), atol=1e-5)
 
 
 @given(gaussian_samples(classes=(2, 2)))
@@ -81,7 +120,7 @@ def test_bounded_memory_changes_nothing_and_stopping_short_warns(diabetes, monke
     """Rows that fall out of the cache are computed again."""
     X, y = diabetes.X, diabetes.y
     expected = c.SVM().fit(X, y).pairwise_scores(X)
-    monkeypatch.setattr(kernels, "KEPT", 300)
+    monkeypatch.setattr(gram, "KEPT", 300)
     monkeypatch.setattr(smo, "MOST_FREE", 0)
     assert_allclose(c.SVM().fit(X, y).pairwise_scores(X), expected, atol=1e-6)
     monkeypatch.setattr(smo, "MOST_ROUNDS", 1)
