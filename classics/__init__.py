@@ -11,7 +11,6 @@ from classics.assessment.replicates import with_duplicates
 from classics.assessment.tuning import Tuned
 from classics.core.checks import FitWarning
 from classics.core.decision import bayes_decision, bayes_risk, expected_loss
-from classics.core.distributions import normal_cdf
 from classics.core.estimator import clone
 from classics.core.metrics import (
     accuracy,
@@ -61,6 +60,7 @@ from classics.nonlinear.local import LocalRegression
 from classics.nonlinear.network import NeuralNetwork
 from classics.nonlinear.spline import SmoothingSpline
 from classics.nonlinear.svm import SVM
+from classics.numerics.distributions import normal_cdf
 from classics.preprocessing.imputation import Impute, KNNImpute
 from classics.preprocessing.indicators import Indicators
 from classics.preprocessing.pipeline import Pipeline

@@ -25,8 +25,8 @@ from classics.core.estimator import clone
 from classics.core.parallel import Executor, run_tasks
 from classics.core.splits import Folds, assign_folds, generator, seeds
 from classics.core.text import sections, text_table
-from classics.core.wrapper import Wrapper
 from classics.numerics.arrays import Array, Data, Seed
+from classics.preprocessing.wrapper import Wrapper
 
 Metric = Callable[[Array, Array], float]
 METRICS: dict[str, Any] = {

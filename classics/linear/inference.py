@@ -5,10 +5,10 @@ A penalised coefficient is biased on purpose, and has no such test.
 
 import numpy as np
 
-from classics.core.distributions import normal_cdf, two_sided_p
 from classics.core.text import aligned_numbers, text_table
 from classics.linear.problem import Problem
 from classics.numerics.arrays import Array, ratio
+from classics.numerics.distributions import normal_cdf, two_sided_p
 
 
 def standard_errors(

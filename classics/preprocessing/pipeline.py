@@ -7,8 +7,8 @@ from classics.core.estimator import Estimator, clone, is_estimator
 from classics.core.models import is_classifier
 from classics.core.table import Table
 from classics.core.text import sections
-from classics.core.wrapper import Wrapper
 from classics.numerics.arrays import Array, Data
+from classics.preprocessing.wrapper import Wrapper
 
 
 class Pipeline(Wrapper):

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from classics.core.checks import as_classes, find_class
-from classics.core.distributions import two_sided_p
 from classics.core.features import as_table, check_values
 from classics.core.text import MOST_ROWS, listing, text_table
 from classics.numerics.arrays import Array, Data, ratio
+from classics.numerics.distributions import two_sided_p
 from classics.numerics.moments import class_moments, differ
 
 

@@ -5,17 +5,26 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.checks import warn
 from classics.numerics.arrays import Array, log
 
 
 def normal_cdf(z: Any) -> Array:
-    """P(Z < z) for a standard normal Z."""
+    """P(Z < z) for a standard normal Z, in the shape of z.
+
+    >>> normal_cdf([-1.96, 0, 1.96]).round(3)
+    array([0.025, 0.5  , 0.975])
+    """
     return np.vectorize(math.erfc)(-np.asarray(z) / math.sqrt(2)) / 2
 
 
 def two_sided_p(t: Array, degrees: Array) -> Array:
-    """P(|T| > |t|) = I_x(ν / 2, 1 / 2) at x = ν / (ν + t²), with I the incomplete beta function."""
+    """P(|T| > |t|) for Student's T with ν degrees of freedom; both arguments are (m,).
+
+    It is I_x(ν / 2, 1 / 2) at x = ν / (ν + t²), with I the incomplete beta function.
+
+    >>> two_sided_p(np.array([0, 1, 2.228]), np.array([5.0, 1, 10])).round(3)
+    array([1.  , 0.5 , 0.05])
+    """
     t_squared = np.minimum(np.abs(t), 1e150) ** 2
     x, rest = degrees / (degrees + t_squared), t_squared / (degrees + t_squared)
     a, b = degrees / 2, 0.5
@@ -34,14 +43,15 @@ def two_sided_p(t: Array, degrees: Array) -> Array:
 def _beta_fraction(a: Array, b: Array, x: Array) -> Array:
     """1 / (a (1 + d_1 / (1 + d_2 / (1 + …)))), evaluated from the front by Lentz's method."""
     value, upper, lower = np.ones_like(x), np.ones_like(x), np.zeros_like(x)
+    moving = np.ones(x.shape, dtype=bool)
     for step in range(1, 2000):
         m = step // 2
         top = -(a + m) * (a + b + m) if step % 2 else m * (b - m)
         d = top * x / ((a + step - 1) * (a + step))
         upper, lower = 1 + d / upper, 1 / (1 + d * lower)
         value *= upper * lower
-        if step % 2 and np.abs(upper * lower - 1).max() < 1e-14:
-            break
-    else:
-        warn("The p-values have not converged to full precision.")
-    return 1 / (a * value)
+        if step % 2:
+            moving &= np.abs(upper * lower - 1) >= 1e-14
+        if not moving.any():
+            return 1 / (a * value)
+    raise ArithmeticError("The continued fraction of the incomplete beta function diverged.")
