@@ -1,125 +1,96 @@
-"""What a column is: numbers, categories or labels."""
+"""From a column of text to a feature: numbers, or categories."""
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Collection
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 
 from classics.core.features import LARGEST, code_words
+from classics.core.table import Table
 from classics.core.text import listing
-from classics.data.grid import MISSING, Grid
+from classics.data.cells import Cells
+from classics.data.notation import folded, is_gap
 from classics.numerics.arrays import Array
 
-NO_NUMBER = re.compile(r"none|missing|null|n[./]?a\.?|[-–—]+|#[\w/]+[!?]", re.IGNORECASE)
-DECORATED_NUMBER = re.compile(r"[-+−(]?[$€£]?\s?[-+]?\d[\d.,'\s]*[%€)]?(?:[eE][-+]?\d+)?")
-TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
-NUMBER_WITH_UNIT = re.compile(r"\W{0,2}\d+([.,]\d+|\s)\D{0,8}")
+# Among numbers these are missing values, and among words they are words.
+NO_NUMBER = re.compile(r"none|missing|null|n[./]?a\.?|[-–—]+", re.IGNORECASE)
+DECORATED_NUMBER = re.compile(
+    r"(?!\d+\.\d\d?\.)[-+−(]?[$€£]?\s?[-+]?\d[\d.,'’\s]*(e[-+]?\d+|[%€)])?"
+)
+NUMBER_WITH_UNIT = re.compile(rf"{DECORATED_NUMBER.pattern}|\W{{0,2}}\d+([.,]\d+|\s)\D{{0,8}}")
 
 
-class Column(NamedTuple):
-    """Numbers; or, with `levels`, positions among them. NaN is missing."""
+def features_in(
+    cells: Cells, columns: list[int], categorical: Collection[str], notes: list[str]
+) -> Table:
+    """These columns as features, apart from those that hold no value."""
+    X = np.empty((len(cells.text), len(columns)))
+    names, levels, empty = list[str](), {}, []
+    for j in columns:
+        column, k, name = Column(cells, j), len(names), cells.feature_name(j)
+        if not (column.is_number.any() or column.words or column.holds_words()):
+            empty += [name] if cells.names[j] else []
+            continue
+        names.append(name)
+        if name in categorical or column.holds_words():
+            X[:, k], levels[k] = column.as_categories()
+            if len(set(map(folded, levels[k]))) < len(levels[k]):
+                notes.append(f"Check {name!r}: {listing(levels[k])} count as different categories.")
+        else:
+            X[:, k] = column.as_numbers()
+    if empty:
+        notes.append(f"{len(empty)} column(s) hold no value: {listing(empty)}.")
+    if not names:
+        raise ValueError(f"{cells.path} has no feature left. {' '.join(notes)} --keep retains one.")
+    return Table(np.ascontiguousarray(X[:, : len(names)]), names, levels)
 
-    values: Array
-    levels: tuple[str, ...] = ()
-    doubt: str = ""  # why it cannot be a feature as it stands
 
+class Column:
+    """The cells of one column, sorted into numbers, words and missing values."""
 
-def interpret(grid: Grid, j: int, kind: str = "") -> Column:
-    """A column as numbers or as categories. `kind` may insist on "numbers" or "categories"."""
-    texts = grid.texts(j)
-    if kind == "categories":  # pandas writes the code 2 as 2.0 if another is missing
-        texts = [re.sub(r"^(-?\d+)\.0$", r"\1", text) for text in texts]
-    counts = Counter(texts)
-    for spelling in MISSING:
-        del counts[spelling]
-    is_read = set(compress(texts, (~grid.is_text[:, j]).tolist()))
-    number = {t: float(t) if t in is_read else grid.notation.number(t) for t in counts}
-    words = [t for t in counts if number[t] is None and not NO_NUMBER.fullmatch(t)]
-    numbers = [t for t in counts if number[t] is not None]
-    if kind != "categories" and not words and (numbers or len(counts) < 2):
-        return Column(np.array([number.get(text) for text in texts], dtype=float))
+    def __init__(self, cells: Cells, j: int) -> None:
+        self.cells, self.j = cells, j
+        self.texts: list[str] = cells.text[:, j].tolist()
+        self.numbers = cells.notation.numbers(self.texts)  # NaN where a cell holds none
+        self.is_number = ~np.isnan(self.numbers)
+        others = [] if self.is_number.all() else compress(self.texts, (~self.is_number).tolist())
+        self.others = {text: n for text, n in Counter(others).items() if not is_gap(text)}
+        self.words = {text: n for text, n in self.others.items() if not NO_NUMBER.fullmatch(text)}
 
-    pattern = NUMBER_WITH_UNIT if len(words) > 10 else DECORATED_NUMBER  # a few may be categories
-    decorated = [
-        word
-        for word in words
-        if (DECORATED_NUMBER.fullmatch(word) or pattern.fullmatch(word)) and not _is_date(word)
-    ]
-    is_mostly_words = (
-        len(words) >= len(numbers) and 2 * sum(counts[w] for w in words) >= counts.total()
-    )
-    doubt = ""
-    if (
-        kind != "categories"
-        and words
-        and (kind or not is_mostly_words or 2 * len(decorated) > len(words))
-    ):
-        word = (decorated or words)[0]
-        remedy = (
-            "Correct it, or write NA. If the column holds categories use --categorical, and to "
-            "ignore it --drop."
+    def holds_words(self) -> bool:
+        """Whether these are words, rather than numbers of which some may be miswritten."""
+        if not self.words:
+            return len(self.others) > 1 and not self.is_number.any()
+        is_mostly_words = sum(self.words.values()) >= self.is_number.sum() and (
+            len(self.words) >= len(np.unique(self.numbers[self.is_number]))
         )
-        if re.fullmatch(r"[-+]?[\d.,]+", word):
-            remedy = (
-                "If it has a decimal comma use --decimal ',', and if a decimal point --decimal '.'."
-            )
-        doubt = f"{grid.place(texts.index(word), j)}: {word[:60]!r} is not a number. {remedy}"
-    codes, levels = code_words([text if text in counts else None for text in texts])
-    return Column(np.array(codes), levels, doubt)
+        return bool(is_mostly_words) and 2 * len(self._miswritten()) <= len(self.words)
 
+    def _miswritten(self) -> list[str]:
+        """Words such as 5% or 1,250. A few doses such as 5 mg may be categories; many are not."""
+        pattern = NUMBER_WITH_UNIT if len(self.words) > 10 else DECORATED_NUMBER
+        return list(filter(pattern.fullmatch, self.words))
 
-def _is_date(word: str) -> bool:
-    return bool(re.fullmatch(r"\d\d?\.\d\d?\.\d{2,4}", word))
+    def as_numbers(self) -> Array:
+        """NaN is missing. A word or an infinity is refused."""
+        if self.words:
+            word = (self._miswritten() or list(self.words))[0]
+            remedy = "Correct it, write NA, or remove the row; or use --categorical or --drop."
+            if re.fullmatch(r"[-+]?[\d.,]+", word):
+                remedy = "For a decimal comma use --decimal ',', and for a point --decimal '.'."
+            place = self.cells.place(self.texts.index(word), self.j)
+            raise ValueError(f"{place}: {word[:60]!r} is not a number. {remedy}")
+        if (is_huge := np.abs(self.numbers) > LARGEST).any():
+            i = int(is_huge.argmax())
+            place = self.cells.place(i, self.j)
+            raise ValueError(f"{place}: {self.texts[i]} is not usable. Correct it, or write NA.")
+        return self.numbers
 
-
-def check_finite(grid: Grid, X: Array, columns: Array) -> None:
-    """X holds these columns of the grid."""
-    if np.fmax.reduce(X, axis=None) > LARGEST or np.fmin.reduce(X, axis=None) < -LARGEST:
-        i, j = np.argwhere(np.abs(X) > LARGEST)[0]
-        raise ValueError(
-            f"{grid.place(int(i), columns[j])}: {X[i, j]} is not usable. Correct it, or write NA."
-        )
-
-
-def as_labels(
-    texts: list[str], grid: Grid, place: Callable[[int], str], continuous: bool
-) -> tuple[Array, Array]:
-    """Which rows have a label, and those labels. Whole numbers become integers."""
-    known = np.array([text not in MISSING for text in texts])
-    distinct = list(dict.fromkeys(text for text in texts if text not in MISSING))
-    if not distinct:
-        raise ValueError(f"{place(0)}: no row has a label.")
-    number = {text: grid.notation.number(text) for text in distinct}
-    words = [text for text, value in number.items() if value is None or not abs(value) < 1e15]
-    present, n, K = [text for text in texts if text in number], int(known.sum()), len(distinct)
-    if TOTAL.fullmatch(texts[-1]) and texts.count(texts[-1]) == 1:
-        raise ValueError(
-            f"{place(len(texts) - 1)}: {texts[-1]!r} looks like a row of totals, not a class. "
-            "Remove the row, or rename the class."
-        )
-    if continuous:
-        if words:
-            raise ValueError(f"{place(texts.index(words[0]))}: {words[0]!r} is not a number.")
-        return known, np.array([number[text] for text in present])
-
-    is_whole = not words and all(value == int(value or 0) for value in number.values())
-    is_measured = 2 * len(words) < K and (K > 50 or (K > 10 and (n < 5 * K or not is_whole)))
-    if is_measured or (K == n > 4):
-        what = "looks continuous" if 2 * len(words) < K else "names the samples"
-        raise ValueError(
-            f"{place(texts.index(distinct[0]))}: the label {what}, with {K} values in {n} rows "
-            f"({listing(distinct, 3)}). Name a column of classes, or cut this one into classes."
-        )
-    spelling: dict[str, str] = {}
-    for text in distinct:
-        if (first := spelling.setdefault(" ".join(text.casefold().split()), text)) != text:
-            raise ValueError(
-                f"{place(texts.index(text))}: the labels {text!r} and {first!r} differ only in "
-                "case or spacing. Spell them alike, or give them clearly different names."
-            )
-    if is_whole and not any(re.match(r"0\d", text) for text in distinct):
-        return known, np.array([int(number[text] or 0) for text in present])
-    return known, np.array(present)
+    def as_categories(self) -> tuple[Array, tuple[str, ...]]:
+        """Each cell's position among the sorted levels (NaN is missing), and those levels."""
+        # pandas writes the code 2 as 2.0 if another is missing.
+        level = {t: re.sub(r"^(-?\d+)[.,]0$", r"\1", t) for t in set(self.texts) if not is_gap(t)}
+        codes, levels = code_words([level.get(text) for text in self.texts])
+        return np.array(codes), levels

@@ -1,13 +1,27 @@
 """Cases, their responses, and their names."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from classics.core.checks import encode
 from classics.core.table import Table
+from classics.data.notation import Notation
 from classics.numerics.arrays import Array
+
+
+class Reading(NamedTuple):
+    """How a file was read, so that new samples are read alike. X has the types and the levels."""
+
+    notation: Notation = Notation()
+    columns: Sequence[str] = ()  # all of them, in the file's order
+    label: str | None = None
+    identifiers: Collection[str] = ()
+    annotation: Collection[str] = ()  # with features in rows, the columns that were no samples
+    has_header: bool = True
+    may_be_shifted: bool = False
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -22,6 +36,7 @@ class Dataset:
     notes: tuple[str, ...] = ()  # what reading the file set aside
     grouped_by: str | None = None  # the column that `groups` came from
     is_grouping_automatic: bool = False  # whether the reader chose that column
+    reading: Reading = field(default_factory=Reading)
 
     @property
     def feature_names(self) -> list[str]:

@@ -1,14 +1,28 @@
-"""Columns that name the samples. They are never predictors, and where they repeat they group."""
+"""Columns that name or date the samples. They are never predictors, and may form groups."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
+from classics.data.cells import Cells
 from classics.data.columns import Column
-from classics.data.grid import ID_NAME, MISSING, SOURCE, Grid
+from classics.data.notation import DATE, is_gap
 from classics.numerics.arrays import Array
 
-FEWEST_GROUPS = 4
+SUBJECT = r"patient(en|in)?|pat[\W_]?(nr|id|no)|subj(ect)?|participant|respondent|person|individual"
+SUBJECT += "|donor|mouse|animal|mrn"
+SAMPLE, SUFFIX = "sample|specimen|probe|case|record|row", r"[\W_]?(id|no|nr|number|name|\#)?\.?"
+ID_NAME = re.compile(
+    rf"""\#? \s* (?i: ({SUBJECT}|{SAMPLE}) {SUFFIX}
+        | (.*[\W_])? id | id[\W_].* | name | index | barcode | nr\.? | no\. | \# | unnamed:\ 0
+    ) | No | .*[a-z](ID|Id)""",
+    re.VERBOSE,
+)
+SAMPLE_NAME = re.compile(rf"(?i)#?\s*(id|name|row names|barcode|({SAMPLE}){SUFFIX})?")
+PLACE_NAME = re.compile("(?i)store|shop|site|cent(re|er)|clinic|hospital|region|city|batch|plate")
+DATE_NAME = re.compile(r"(?i)(.*[\W_])?(date|datum|day|dob)([\W_].*)?")
+DATE_OR_SERIAL = re.compile(rf"[2-4]\d{{4}}([.,]\d+)? | {DATE.pattern}", DATE.flags)
 
 
 def is_name_of_id(name: str) -> bool:
@@ -16,80 +30,84 @@ def is_name_of_id(name: str) -> bool:
     return name == "" or bool(ID_NAME.fullmatch(name))
 
 
-def names_samples(column: Column, name: str, is_first: bool) -> bool:
-    """Whether this is an identifier or free text."""
-    observed = column.values[~np.isnan(column.values)]
-    n, distinct = len(observed), len(np.unique(observed))
-    is_whole = bool((observed == np.round(observed)).all())
+def is_identifier(cells: Cells, j: int) -> bool:
+    """Whether a column is headed as one, or holds dates or free text, or counts the samples."""
+    name, is_first, is_called_id = cells.names[j], j == 0, is_name_of_id(cells.names[j])
+    if (is_first and cells.is_transposed) or _holds_dates(cells, j):
+        return True
+    steps = [b - a for a, b in pairwise(cells.notation.numbers(cells.text[:6, j].tolist()))]
+    is_unordered = any(step < 1 for step in steps) and any(step != -1 for step in steps)
+    if is_unordered and not (is_called_id or is_first):
+        return False  # as most measurements show in their first rows
+    column, texts = Column(cells, j), list(filter(None, cells.column(j)))
+    numbers = column.numbers[np.isfinite(column.numbers)]
+    n, distinct, is_whole = len(texts), len(set(texts)), not (numbers % 1).any()
     if name == "":
         is_called_id = distinct == n and (is_whole or is_first)
-    else:  # two values under `case` or `sample` are kinds, and an `index` may be measured
-        is_called_id = bool(ID_NAME.fullmatch(name)) and (is_whole or name.lower() != "index")
-    if n == 0 or (is_called_id and distinct > min(n - 1, 2)):
+    elif name.lower() == "index":  # which may be a measurement
+        is_called_id = is_whole
+    if n == 0 or (is_called_id and distinct > min(n - 1, 2)):  # two values under `case` are kinds
         return n > 0
-    if column.levels:
-        return not column.doubt and (distinct == n > 4 or (distinct > 10 and n < 4 * distinct))
-    steps = np.diff(observed)
-    counts_on = n > 5 and abs(steps[0]) == 1 and (steps == steps[0]).all()
-    is_shuffled_count = is_first and distinct == n and np.ptp(observed) == n - 1
-    return is_whole and bool(counts_on or (n >= 10 and ((steps > 0).all() or is_shuffled_count)))
+    if column.holds_words():
+        return distinct == n > 4 or (distinct > 10 and n < 4 * distinct)
+    step = np.diff(numbers)
+    counts_on = len(numbers) > 5 and ((step == 1).all() or (step == -1).all())
+    rises = (step > 0).all() or (is_first and (np.diff(np.sort(numbers)) == 1).all())
+    return is_whole and bool(counts_on or (len(numbers) >= 10 and rises))
 
 
-def may_be_counts(values: Array) -> Array:
-    """For each column, whether its first rows run in order, as a count's would."""
-    with np.errstate(invalid="ignore"):  # infinities are refused later
-        steps = np.diff(values[:6], axis=0)
-    return np.all(steps >= 1, axis=0) | np.all(steps == -1, axis=0)
-
-
-def is_plainly_names(grid: Grid, j: int) -> bool:
-    """Whether a long column is unique text under an identifier's name, and needs no closer look."""
-    codes = grid.values[:, j]
-    if not (len(codes) > 100 and is_name_of_id(grid.names[j]) and grid.is_text[:, j].all()):
+def _holds_dates(cells: Cells, j: int) -> bool:
+    """Under a name such as `date`, a spreadsheet's count of days since 1900 is a date too."""
+    date = DATE_OR_SERIAL if DATE_NAME.fullmatch(cells.names[j]) else DATE
+    if not any(is_gap(text) or date.fullmatch(text) for text in cells.text[:2, j].tolist()):
         return False
-    is_wordy = all(grid.words[int(code)][:1].isalpha() for code in codes[:100])
-    return is_wordy and np.bincount(codes.astype(int)).max() == 1
+    texts = [text for text in cells.text[:1000, j].tolist() if not is_gap(text)]
+    return len(list(filter(date.fullmatch, texts))) > 0.7 * len(texts)
 
 
-def is_row_numbers(grid: Grid, j: int) -> bool:
+def is_row_numbers(cells: Cells, j: int) -> bool:
     """Whether this is the unnamed column of numbers that R and pandas put first in a file."""
-    is_unnamed = grid.file_columns is None and grid.names[j] in ("", "X", "Unnamed: 0", "index")
-    return is_unnamed and all(text.isdecimal() for text in grid.texts(j))
+    is_unnamed = not cells.is_transposed and cells.names[j] in ("", "X", "Unnamed: 0", "index")
+    return is_unnamed and all(map(str.isdecimal, cells.text[:, j].tolist()))
 
 
-def counts_the_rows(grid: Grid, j: int) -> bool:
-    """Whether such a column says no more than each row's position."""
-    if not is_row_numbers(grid, j):
-        return False
-    numbers = [int(text) for text in grid.texts(j)]
-    return numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+def sample_names(cells: Cells, columns: list[int]) -> Array:
+    """From the likeliest of these columns, or else the numbers of the rows."""
+
+    def doubts(j: int) -> tuple[bool, ...]:
+        repeats = len(set(texts[j])) < len(cells.text)
+        return is_row_numbers(cells, j), repeats, not is_name_of_id(cells.names[j])
+
+    texts = {j: cells.column(j) for j in columns}
+    if usable := [j for j in columns if not _is_code(cells.names[j], texts[j])]:
+        return cells.text[:, min(usable, key=doubts)].astype(object)
+    return cells.row_numbers.astype(str).astype(object)
 
 
-def likeliest_first(grid: Grid, identifiers: list[int]) -> list[int]:
-    """As names for the samples: no row numbers, then what is unique, then what is called so."""
+def _is_code(name: str, texts: list[str]) -> bool:
+    """Whether an identifier repeats with no evidence that it names subjects, as a store's does."""
+    values = set(texts) - {""}
+    n, count = len(texts) - texts.count(""), len(values)
+    if count == n or re.search(SUBJECT, name, re.IGNORECASE):
+        return count < min(n, 2)
+    if SAMPLE_NAME.fullmatch(name):  # S1, S2, … are subjects, but not blood, urine, …
+        return count < 4 or not (n < 4 * count or all(re.search(r"\d", text) for text in values))
+    is_place_or_date = PLACE_NAME.search(name) or DATE_OR_SERIAL.fullmatch(min(values))
+    return bool(is_place_or_date) or count <= (10 if n < 4 * count else 20)
 
-    def rank(j: int) -> tuple[bool, ...]:
-        repeats = len(set(grid.texts(j))) < len(grid.values)
-        return is_row_numbers(grid, j), repeats, not is_name_of_id(grid.names[j])
 
-    return sorted(identifiers, key=rank) if identifiers[1:] else identifiers
+def subject_among(identifiers: dict[str, list[str]], notes: list[str]) -> str | None:
+    """Of the identifiers that repeat, a patient's or the like; else the one of fewest subjects."""
+    counts = {name: len(set(texts) - {""}) for name, texts in identifiers.items()}
+    repeating = [name for name in counts if 1 < counts[name] < sum(map(bool, identifiers[name]))]
+    if subjects := [name for name in repeating if not _is_code(name, identifiers[name])]:
+        return min(subjects, key=lambda name: (not re.search(SUBJECT, name, re.I), counts[name]))
+    for name in repeating:
+        notes.append(f"If rows with the same {name} are not independent, use --group {name}.")
+    return None
 
 
 def as_groups(texts: list[str]) -> Array:
     """A number for each group. A sample without one is a group by itself."""
     first: dict[str, int] = {}
-    return np.array([i if t in MISSING else first.setdefault(t, i) for i, t in enumerate(texts)])
-
-
-def groups_of_repeats(identifiers: list[tuple[str, list[str]]]) -> tuple[str, Array] | None:
-    """Of the (name, values) that repeat, a patient's or the like; else the one of fewest groups."""
-    found = []
-    for name, texts in identifiers:
-        if len(set(texts)) < len(texts):
-            groups, is_source = as_groups(texts), bool(re.search(SOURCE, name, re.IGNORECASE))
-            if (2 if is_source else FEWEST_GROUPS) <= (count := len(set(groups))) < len(groups):
-                found.append((not is_source, count, name or "name", groups))
-    if not found:
-        return None
-    _, _, name, groups = min(found, key=lambda each: each[:2])
-    return name, groups
+    return np.array([first.setdefault(text, i) if text else i for i, text in enumerate(texts)])

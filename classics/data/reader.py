@@ -1,12 +1,12 @@
-"""Read a table as people save it. docs/own-data.md gives the rules.
+"""Read a table as people save it. docs/tables.md gives the rules.
 
-What is ambiguous gets a message with the line, the column and the remedy. The messages name
-the options of the command; the arguments here have the same names.
+A file becomes `Cells`, which are text, and then each column is given a role and a type. What is
+ambiguous gets a message with the line, the column and the remedy. The messages name the options
+of the command; the arguments here have the same names.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +14,18 @@ import numpy as np
 from classics.core.checks import check_choice
 from classics.core.table import Table
 from classics.core.text import listing
-from classics.data.columns import as_labels
-from classics.data.dataset import Dataset
-from classics.data.grid import ID_NAME, Grid
-from classics.data.identifiers import as_groups, groups_of_repeats, is_row_numbers
-from classics.data.parsing import read_grid
-from classics.data.predictors import choose_features
-from classics.data.sample_sheet import only_label, rows_of_samples
-from classics.numerics.arrays import Array
+from classics.data import identifiers as ids
+from classics.data.cells import Cells
+from classics.data.columns import features_in
+from classics.data.dataset import Dataset, Reading
+from classics.data.header import check_header, without_descriptions
+from classics.data.labels import as_labels, check_no_totals, only_label, rows_in_sheet
+from classics.data.new_samples import features_like, named_by_position
+from classics.data.notation import Notation
+from classics.data.text_file import read_cells
+from classics.data.transposing import annotation_of, transposed
 
-Names = str | Sequence[str]
+type Names = str | Sequence[str]
 
 
 def read_table(
@@ -46,131 +48,108 @@ def read_table(
     """A Dataset from a delimited text file, with the classes in the column `label`.
 
     `labels` is a sample sheet that holds that column instead, matched by sample name.
-    `transpose` says that the features are in rows. `group` is a column such as the patient.
-    Identifiers are set aside unless they are in `keep` or `categorical`; `drop` removes more.
-    With `continuous` the response is a number. With `like`, exactly that dataset's features are
-    read, as for new samples. Without a label, `y` is empty. `notes` says what was set aside.
+    `transpose` says that the features are in rows. Without a `header`, the columns are named
+    "1", "2", … `group` is a column such as the patient; if there is none, an identifier that
+    names subjects forms the groups, unless the rows are declared `independent`.
+    Identifiers and dates are set aside unless they are in `keep` or `categorical`; `drop` removes
+    more. With `continuous` the response is a number. With `like`, the file holds new samples and
+    is read as that dataset was. Without a label, `y` is empty. `notes` says what was set aside.
     """
-    drop, keep, categorical = (
-        [x] if isinstance(x, str) else list(x) for x in (drop, keep, categorical)
-    )
-    if like is not None:
-        categorical = like.X.labels[list(like.X.levels)].tolist()
-    read = partial(
-        read_grid,
-        encoding=_known(encoding),
-        decimal=decimal and check_choice(decimal, "decimal", ".,"),
-    )
-    sheet = None if labels is None else read(Path(labels), a_name=label, as_text=None)
-    if sheet is not None and label is None:
-        label = only_label(sheet)
-    spelled = [name for name in (label, group, *categorical) if name is not None]
-    grid = read(
-        Path(path),
-        a_name=None if transpose or labels else label if like is None else like.feature_names[0],
-        as_text=() if transpose else spelled,
-        header=header,
-    )
-    notes: list[str] = []
-    if like is not None and not transpose:
-        _check_not_shifted(grid)
+    drop, keep, categorical = (_as_list(names) for names in (drop, keep, categorical))
+    learned = Reading() if like is None else like.reading
+    header, notes = header and learned.has_header, list[str]()
+
+    def read(file: str | Path, known: list[str], header: bool) -> Cells:
+        cells = read_cells(Path(file), encoding, set(known), header).respelled(known)
+        if decimal is None:
+            return cells
+        return cells._replace(notation=Notation(check_choice(decimal, "decimal", ".,"), True))
+
+    # The files as cells, with a row for each sample.
+    sheet = None if labels is None else read(labels, _as_list(label), header=True)
+    label = only_label(sheet) if sheet and label is None else label
+    known = like.feature_names if like else _as_list(None if sheet else label)
+    cells = read(path, [] if transpose else known, header)
+    if header and like is None:
+        check_header(cells, label)
+    if header:
+        cells = without_descriptions(cells, notes)
+    elif like is not None and not transpose:
+        cells = named_by_position(cells, like)
+    headings, not_samples = [*cells.names, *(sheet.names if sheet else ())], set()
     if transpose:
-        grid, drop = _transposed(grid, drop, notes)
+        annotation = {*annotation_of(cells), *learned.annotation} - {*keep, ""}
+        if described := [name for name in cells.names[1:] if name in annotation]:
+            notes.append(f"Set aside as descriptions of the features: {listing(described)}.")
+        not_samples = {*described, *drop}
+        cells = transposed(cells, not_samples).respelled(known)
 
-    if labels is None:
-        grid.require([name for name in (label, group) if name is not None], once=True)
+    # The columns that identify the samples.
+    taken, kept = {label, group, *drop}, {*keep, *categorical}
     if like is None:
-        grid.require(
-            [
-                name
-                for name in (*drop, *keep, *categorical)
-                if sheet is None or name not in sheet.names
-            ]
-        )
-    taken = {label, group, *drop} - {None}
-    others = [j for j, name in enumerate(grid.names) if name not in taken]
-    X, identifiers = choose_features(
-        grid, others, {*keep, *categorical}, set(categorical), like, notes
-    )
-    samples = grid.texts(identifiers[0]) if identifiers else None
-    if samples is None and group in grid.names:
-        samples = grid.texts(grid.names.index(str(group)))
-    data = Dataset(Table(X, X.names, X.levels, samples), np.empty(0), Path(path).name)
-
-    if sheet is None:
-        sheet, rows = grid, np.arange(len(X))
+        for name in sorted({*drop, *kept} - {*headings, *cells.names}):
+            cells.find(name)  # which refuses it
     else:
-        rows = rows_of_samples(sheet, str(label), grid, identifiers, notes)
+        kept = {*known, *learned.columns} - {*learned.identifiers, ""}
+    others = [j for j, name in enumerate(cells.names) if name not in taken]
+    identifiers = [
+        j
+        for j in others
+        if cells.feature_name(j) not in kept
+        if (like and (j == 0 or cells.names[j] in learned.identifiers))
+        or ids.is_identifier(cells, j)
+    ]
+    if named := [cells.names[j] or "(row names)" for j in identifiers if j or not transpose]:
+        notes.append(f"Identifiers and dates, which are never predictors: {listing(named)}.")
+    names = ids.sample_names(
+        cells, identifiers or [j for j, name in enumerate(cells.names) if name == group]
+    )
+
+    # The samples that have a label. `source` is their rows of the sheet, or else of the table.
+    y, source = np.empty(0), sheet or cells
+    if label is not None:
+        if sheet is None:
+            has_label = np.array([text != "" for text in cells.column(cells.find(label))])
+            cells = source = cells.rows(has_label)
+        else:
+            rows = rows_in_sheet(sheet, label, cells, identifiers, notes)
+            has_label = rows >= 0
+            cells, source = cells.rows(has_label), sheet.rows(rows[has_label])
+        if not has_label.any():
+            raise ValueError(f"{source.path}, column {label!r}: no row has a label.")
+        if lost := names[~has_label].tolist():
+            notes.append(f"{len(lost)} row(s) without a label are set aside: {listing(lost)}.")
+        y, names = as_labels(source, source.find(label), continuous), names[has_label]
+    check_no_totals(cells, identifiers if like else [0, *identifiers])
+
+    if like is None:
+        X = features_in(cells, sorted(set(others) - set(identifiers)), categorical, notes)
+    else:
+        X = features_like(cells, like, is_notation_given=decimal is not None)
+
+    groups, grouped_by = None, group
     if group is not None:
-        source, at = (grid, np.arange(len(X))) if group in grid.names else (sheet, rows)
-        data = replace(data, groups=as_groups(_column(source, group, at)), grouped_by=group)
+        holder = cells if group in cells.names else source
+        groups = ids.as_groups(holder.column(holder.find(group)))
     elif label is not None and not independent:
-        sources = [(grid.names[j], grid.texts(j)) for j in identifiers]
-        if sheet is not grid:
-            named_ids = [name for name in sheet.names if ID_NAME.fullmatch(name)]
-            sources += [
-                (name, _column(sheet, name, rows))
-                for name in named_ids
-                if name not in (label, *drop)
-            ]
-        if found := groups_of_repeats(sources):
-            data = replace(data, groups=found[1], grouped_by=found[0], is_grouping_automatic=True)
-    if label is None:
-        return replace(data, notes=tuple(notes))
+        candidates = {cells.names[j] or "row names": cells.column(j) for j in identifiers}
+        for j, name in enumerate(sheet.names if sheet else ()):
+            if name and ids.is_name_of_id(name) and name not in taken:
+                candidates[name] = source.column(j)
+        if (grouped_by := ids.subject_among(candidates, notes)) is not None:
+            groups = ids.as_groups(candidates[grouped_by])
 
-    j = sheet.names.index(label)
-    known, y = as_labels(
-        _column(sheet, label, rows), sheet, lambda i: sheet.place(int(rows[i]), j), continuous
+    id_names = [cells.names[j] for j in identifiers]
+    reading = Reading(
+        cells.notation, cells.names, label, id_names, not_samples, header, cells.may_be_shifted
     )
-    if not known.all():
-        unlabelled = np.array(data.sample_names)[~known]
-        notes.append(
-            f"{len(unlabelled)} row(s) without a label are set aside: {listing(unlabelled)}."
-        )
-        named = Table(X, X.names, X.levels, data.sample_names)
-        data = replace(data, X=named, y=known).subset(known)
-    return replace(data, y=y, notes=tuple(notes))
-
-
-def _known(encoding: str) -> str:
-    try:
-        "x".encode(encoding)
-    except LookupError:
-        raise ValueError(
-            f"There is no encoding {encoding!r}. Try utf-8, cp1252 or utf-16."
-        ) from None
-    return encoding
-
-
-def _check_not_shifted(grid: Grid) -> None:
-    """A lone row with one cell too many looks like R's row names, and would shift every value."""
-    if len(grid.values) == 1 and grid.names[0] == "" and ID_NAME.fullmatch(grid.names[1]):
-        first, second = (grid.notation.number(grid.texts(j)[0]) for j in (0, 1))
-        if first is None and second is not None:
-            raise ValueError(
-                f"{grid.place(0, 1)}: the row seems to have one cell more than the header. Mend "
-                "it, or give its first column a heading."
-            )
-
-
-def _transposed(grid: Grid, drop: list[str], notes: list[str]) -> tuple[Grid, list[str]]:
-    """Columns of text beside columns of numbers describe the features, and are no samples."""
-    words = grid.share_of_words()
-    is_note = (words > 0.9) & (words.min() < 0.5)
-    heading = int(is_row_numbers(grid, 0) and is_note[1])  # the column that names the features
-    is_note[: heading + 1] = False
-    is_note |= np.isnan(grid.values).all(axis=0) & (np.array(grid.names) == "")
-    if described := [name for name in np.array(grid.names)[1:][is_note[1:]].tolist() if name]:
-        notes.append(f"Set aside as descriptions of the features: {listing(described)}.")
-    kept = np.flatnonzero(
-        ~is_note & ~np.isin(grid.names, drop) & (np.arange(len(is_note)) > heading)
+    data = Dataset(
+        Table(X, X.names, X.levels, names), y, Path(path).name, False, groups, tuple(notes)
     )
-    if len(kept) == 0:
-        raise ValueError(f"{grid.path} has no column of samples left.")
-    return grid.transposed(heading, kept), [name for name in drop if name not in grid.names]
+    return replace(
+        data, grouped_by=grouped_by, is_grouping_automatic=grouped_by != group, reading=reading
+    )
 
 
-def _column(grid: Grid, name: str, rows: Array) -> list[str]:
-    grid.require([name], once=True)
-    texts = [*grid.texts(grid.names.index(name)), ""]
-    return [texts[i] for i in rows.tolist()]
+def _as_list(names: Names | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(() if names is None else names)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import classics as c
-from classics.data import parsing, text_file
+from classics.data import text_file
 
 CLEAN = """sample,HLA-A,1007_s_at,sex,class
 s1,1.5,-20.25,male,ill
@@ -277,7 +277,7 @@ def test_a_sheet_that_cannot_be_matched_is_refused(sheet, message, write):
 
 def test_a_table_past_the_limits_is_refused(write, monkeypatch):
     long = "a,b\n" + "1,x\n" * 5000
-    monkeypatch.setattr(parsing, "MOST_CELLS", 1000)
+    monkeypatch.setattr(text_file, "MOST_CELLS", 1000)
     with pytest.raises(ValueError, match="more than 1,000 cells"):
         c.read_table(write(long), "b")
     monkeypatch.setattr(text_file, "MOST_BYTES", 2000)

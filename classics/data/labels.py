@@ -1,0 +1,115 @@
+"""The response: from a column of the table, or from a sample sheet matched by name."""
+
+import re
+
+import numpy as np
+
+from classics.core.text import listing
+from classics.data.cells import Cells
+from classics.data.columns import Column
+from classics.data.identifiers import is_name_of_id, is_row_numbers
+from classics.data.notation import folded
+from classics.numerics.arrays import Array
+
+TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
+
+
+def check_no_totals(cells: Cells, columns: list[int]) -> None:
+    """Refuse a last row that one of these columns calls a total."""
+    for j in columns:
+        if TOTAL.fullmatch(last := cells.text[-1, j]) and cells.column(j).count(last) == 1:
+            raise ValueError(f"{cells.place(-1, j)}: this looks like a row of totals. Remove it.")
+
+
+def as_labels(cells: Cells, j: int, continuous: bool) -> Array:
+    """A column without gaps as the response. Labels stay as written, unless all are integers."""
+    check_no_totals(cells, [j])
+    if continuous:
+        return Column(cells, j).as_numbers()
+    texts = cells.column(j)
+    distinct = list(dict.fromkeys(texts))
+    numbers, n, K = cells.notation.numbers(distinct), len(texts), len(distinct)
+    is_number = np.abs(numbers) < 1e15
+    is_numeric, is_whole = is_number.mean() > 0.5, is_number.all() and not (numbers % 1).any()
+    if (is_numeric and (K > 50 or (K > 10 and (n < 5 * K or not is_whole)))) or K == n > 4:
+        what = "looks continuous" if is_numeric else "names the samples"
+        raise ValueError(
+            f"{cells.place(0, j)}: the label {what}, with {K} values in {n} rows "
+            f"({listing(distinct, 3)}). Name a column of classes, or cut this one into classes."
+        )
+    spelling: dict[str, str] = {}
+    for text in distinct:
+        if (first := spelling.setdefault(folded(text), text)) != text:
+            raise ValueError(
+                f"{cells.place(texts.index(text), j)}: the labels {text!r} and {first!r} differ "
+                "only in case, spacing or a full stop. Spell them alike, or clearly apart."
+            )
+    if is_whole and not any(re.match(r"0\d", text) for text in distinct):
+        return cells.notation.numbers(texts).astype(int)
+    return np.array(texts)
+
+
+def only_label(sheet: Cells) -> str:
+    """Of two columns, the one with fewer distinct values."""
+    if len(sheet.names) != 2:
+        names = listing(sheet.names, 8)
+        raise ValueError(f"Say with --label which column of {sheet.path} has the classes: {names}.")
+    return sheet.names[min((1, 0), key=lambda j: len(set(sheet.column(j))))]
+
+
+def rows_in_sheet(
+    sheet: Cells, label: str, table: Cells, identifiers: list[int], notes: list[str]
+) -> Array:
+    """The sheet's row for each sample of the table, or −1 if it gives that sample no label."""
+    j, key = _matching_columns(sheet, label, table, identifiers)
+    samples, classes = table.column(j), sheet.column(sheet.find(label))
+    named = set(samples) - {""}
+    row: dict[str, int] = {}
+    for i, name in enumerate(sheet.column(key)):
+        if name in named and classes[row.setdefault(name, i)] != classes[i]:
+            raise ValueError(
+                f"{sheet.place(i, key)}: {name!r} has another label on line "
+                f"{sheet.lines[row[name]]}. Keep one."
+            )
+    by = sheet.names[key] or "the row names"
+    notes.append(f"The labels are matched by {by} in {sheet.path.name}.")
+    if unused := len(set(sheet.column(key)) - named - {""}):
+        notes.append(f"{unused} sample(s) of {sheet.path.name} are not in the table.")
+    return np.array([row[name] if name in row and classes[row[name]] else -1 for name in samples])
+
+
+def _matching_columns(
+    sheet: Cells, label: str, table: Cells, identifiers: list[int]
+) -> tuple[int, int]:
+    """The column of the table and that of the sheet which share the most names."""
+    ours = {j: set(table.column(j)) - {""} for j in identifiers if not _is_position(table, j)}
+    theirs = {k: set(sheet.column(k)) for k, name in enumerate(sheet.names) if name != label}
+    if not ours:
+        raise ValueError(
+            f"{table.path} has no column of sample names to match with {sheet.path}. Call it "
+            "'sample', or if the samples are in columns use --transpose."
+        )
+    likeliest = max(ours, key=lambda j: (not is_row_numbers(table, j), len(ours[j])))
+    if ours[likeliest] & set(sheet.names):
+        raise ValueError(f"{sheet.path} starts with a sample. Give it a header: sample,class")
+    pairs = [(j, k) for j in ours for k in theirs if ours[j] & theirs[k]]
+    if not pairs:
+        raise ValueError(
+            f"No sample of {table.path} ({listing(table.column(likeliest), 3)}) is named in "
+            f"{sheet.path} ({listing(sheet.column(0), 3)}). The names must be spelled alike"
+            + ("." if table.is_transposed else ", and samples in columns need --transpose.")
+        )
+
+    def merit(pair: tuple[int, int]) -> tuple[int, ...]:
+        j, k = pair
+        is_by_name = not (is_row_numbers(table, j) or _is_position(sheet, k))
+        is_called_id = is_name_of_id(sheet.names[k])
+        return is_by_name, len(ours[j] & theirs[k]), table.names[j] == sheet.names[k], is_called_id
+
+    return max(pairs, key=merit)
+
+
+def _is_position(cells: Cells, j: int) -> bool:
+    """Whether a column only counts the rows, from 0 or from 1."""
+    counts = ([str(i + start) for i in range(len(cells.text))] for start in (0, 1))
+    return is_row_numbers(cells, j) and cells.column(j) in counts
