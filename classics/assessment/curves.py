@@ -2,6 +2,8 @@
 
 A case is called positive when its score is at least the threshold. Lowering the threshold
 through the sorted scores adds cases one by one, so positions in them give every point.
+
+`scores` has one number a case, or is a frame with a column for each class.
 """
 
 from typing import Any, NamedTuple
@@ -9,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from classics.core.checks import as_numbers, as_vector, encode
-from classics.core.metrics import positive_class
+from classics.core.labelled import Predictions, column_labels, positions
+from classics.core.metrics import positive_class, rank_statistic
 from classics.numerics.arrays import Array, Data
 
 
@@ -35,12 +38,16 @@ def roc_curve(truth: Data, scores: Data, positive: Any = None) -> ROCCurve:
     """Sensitivity against 1 − specificity. Higher scores must point to `positive`."""
     thresholds, hits, alarms = _counts_by_threshold(truth, scores, positive)
     x, y = np.append(0, alarms / alarms[-1]), np.append(0, hits / hits[-1])
-    return ROCCurve(x, y, np.append(np.inf, thresholds), float(np.trapezoid(y, x)))
+    return ROCCurve(x, y, np.append(np.inf, thresholds), auc(truth, scores, positive))
 
 
 def auc(truth: Data, scores: Data, positive: Any = None) -> float:
     """The area under the ROC curve: the chance that a positive case outscores a negative one."""
-    return roc_curve(truth, scores, positive).area
+    classes = scores.classes if isinstance(scores, Predictions) else None
+    if positive is None and classes is not None and len(classes) == 2:
+        positive = classes[1]  # each class has its own scores, and both give the same area
+    is_positive, scores = _checked(truth, scores, positive)
+    return rank_statistic(is_positive, scores, np.ones(len(scores)))
 
 
 def precision_recall_curve(truth: Data, scores: Data, positive: Any = None) -> PrecisionRecallCurve:
@@ -52,14 +59,24 @@ def precision_recall_curve(truth: Data, scores: Data, positive: Any = None) -> P
 
 
 def _counts_by_threshold(truth: Data, scores: Data, positive: Any) -> tuple[Array, Array, Array]:
-    truth = as_vector(truth, name="truth")
-    scores = as_numbers(scores, len(truth), "scores")
-    is_positive = truth == positive_class(encode(truth)[0], positive)
-    if is_positive.all() or not is_positive.any():
-        raise ValueError("truth has only one class, and a curve needs positives and negatives.")
+    is_positive, scores = _checked(truth, scores, positive)
     ordered = np.sort(scores)
     first_of_tie = np.flatnonzero(np.append(True, ordered[1:] > ordered[:-1]))
     thresholds = ordered[first_of_tie]
     hits = is_positive.sum() - np.searchsorted(np.sort(scores[is_positive]), thresholds)
     alarms = len(scores) - first_of_tie - hits
     return thresholds[::-1], hits[::-1], alarms[::-1]
+
+
+def _checked(truth: Data, scores: Data, positive: Any) -> tuple[Array, Array]:
+    """Whether each case is positive, and its score for the positive class."""
+    truth = as_vector(truth, name="truth")
+    positive = positive_class(encode(truth)[0], positive)
+    is_positive = truth == positive
+    if is_positive.all() or not is_positive.any():
+        raise ValueError("truth has only one class, and a curve needs positives and negatives.")
+    if isinstance(scores, Predictions) and scores.classes is not None:
+        scores = scores.scores_for(positive)
+    elif len(labels := column_labels(scores) or []) > 1:
+        scores = np.asarray(scores)[:, positions([positive], labels, "scores")[0]]
+    return is_positive, as_numbers(scores, len(truth), "scores")

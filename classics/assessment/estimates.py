@@ -18,6 +18,7 @@ from classics.core.choice import mean_and_se
 from classics.core.parallel import Executor, run_tasks
 from classics.core.splits import Folds, assign_folds, generator, seeds
 from classics.numerics.arrays import Array, Data, Seed
+from classics.preprocessing.wrapper import input_for
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,14 @@ class CrossValidation:
     folds: Array = field(repr=False)  # (n,), the fold of each case
     fold_errors: Array = field(repr=False)  # (V,)
     classes: Array | None = field(repr=False)
+    scores: Array | None = field(repr=False)  # (n, K) decision values, if it has no probabilities
 
 
 def resubstitution_error(estimator: Any, X: Data, y: Data, random_state: Seed = None) -> float:
     """The error on the learning set itself. It is too low, most of all for a flexible fit."""
     data = as_cases([estimator], X, y)
     model = data.fitted(estimator, seeds(generator(random_state), 1)[0])
-    return float(data.losses(data.labelled(data.y), model.predict(data.X)).mean())
+    return float(data.losses(data.labelled(data.y), model.predict(input_for(model, data.X))).mean())
 
 
 def holdout_error(
@@ -74,53 +76,81 @@ def cross_validate(
     Definition: tests/definitions/assessment.py. Properties: tests/spec/test_resampling.py.
     """
     data, rng = as_cases([estimator], X, y, groups), generator(random_state)
-    assigned = [
-        assign_folds(folds, data.strata, rng, data.groups)
-        for _ in range(check_count(repeats, "repeats"))
-    ]
-    runs = [_predict_folds(estimator, data, fold, rng, executor) for fold in assigned]
-
-    fold_errors, estimates = [], []
-    for fold, run in zip(assigned, runs, strict=True):
-        sizes = np.bincount(fold)
-        fold_errors.append(np.bincount(fold, data.losses(data.y, run.predictions)) / sizes)
-        estimates.append(mean_and_se(fold_errors[-1], sizes))
-    error, se = np.mean(estimates, axis=0).tolist()
-
-    def stacked(arrays: list[Any]) -> Any:
-        return arrays[0] if repeats == 1 or arrays[0] is None else np.stack(arrays)
-
-    return CrossValidation(
-        error,
-        se,
-        data.labelled(stacked([run.predictions for run in runs])),
-        stacked([run.probabilities for run in runs]),
-        stacked(assigned),
-        stacked(fold_errors),
-        data.classes,
-    )
+    repeats = check_count(repeats, "repeats")
+    drawn = [assign_folds(folds, data.strata, rng, data.groups) for _ in range(repeats)]
+    runs = [_cross_validate_once(estimator, data, fold, rng, executor) for fold in drawn]
+    return runs[0] if repeats == 1 else _averaged(runs)
 
 
-def _predict_folds(
+def _cross_validate_once(
     estimator: Any, data: Cases, fold: Array, rng: np.random.Generator, executor: Executor
-) -> HeldOut:
-    n, V = len(fold), fold.max() + 1
-    predictions, done = np.empty_like(data.y), np.zeros(n, dtype=bool)
-    probabilities = np.empty((n, 0 if data.classes is None else len(data.classes)))
+) -> CrossValidation:
+    """`fold` gives each case's fold, from 0 to V − 1."""
+    sizes = np.bincount(fold)
+    said = _blank(estimator, data)  # filled in fold by fold
+    remaining = np.arange(len(sizes))
 
-    if n == V and shortcuts.has_leave_one_out(estimator):
-        predictions, probabilities, done = shortcuts.leave_one_out(estimator, data)
+    if (sizes == 1).all() and shortcuts.has_leave_one_out(estimator):
+        predictions, values, is_exact = shortcuts.leave_one_out(estimator, data)
+        _fill(said, np.arange(len(fold)), HeldOut(predictions, values, scores=values))
+        remaining = np.sort(fold[~is_exact])
 
-    remaining = np.unique(fold[~done]).tolist()
     tasks = list(zip(remaining, seeds(rng, len(remaining)), strict=True))
     results = run_tasks(partial(_predict_fold, estimator, data, fold), tasks, executor)
     for v, result in zip(remaining, results, strict=True):
-        predictions[fold == v] = result.predictions
-        if result.probabilities is not None:
-            probabilities[fold == v] = result.probabilities
-    return HeldOut(predictions, probabilities if hasattr(estimator, "predict_proba") else None)
+        _fill(said, fold == v, result)
+
+    fold_errors = np.bincount(fold, data.losses(data.y, said.predictions)) / sizes
+    error, se = mean_and_se(fold_errors, sizes)
+    return CrossValidation(
+        error=float(error),
+        se=float(se),
+        predictions=data.labelled(said.predictions),
+        probabilities=said.probabilities,
+        folds=fold,
+        fold_errors=fold_errors,
+        classes=data.classes,
+        scores=said.scores,
+    )
 
 
 def _predict_fold(estimator: Any, data: Cases, fold: Array, task: tuple[int, int]) -> HeldOut:
+    """Fit a copy of the estimator to the cases outside fold v, and predict those inside."""
     v, seed = task
-    return Trial(data, Partition(fold == v, seed)).run(estimator)
+    return Trial(data, Partition(test=fold == v, seed=seed)).run(estimator)
+
+
+def _blank(estimator: Any, data: Cases) -> HeldOut:
+    """Room for what the estimator will say of every case."""
+    predictions = np.empty_like(data.y)
+    if data.classes is not None:
+        by_class = np.full((len(data.y), len(data.classes)), np.nan)
+        if hasattr(estimator, "predict_proba"):
+            return HeldOut(predictions, by_class)
+        if hasattr(estimator, "decision_function"):
+            return HeldOut(predictions, None, scores=by_class)
+    return HeldOut(predictions, None)
+
+
+def _fill(said: HeldOut, rows: Array, part: HeldOut) -> None:
+    said.predictions[rows] = part.predictions
+    if said.probabilities is not None:
+        said.probabilities[rows] = part.probabilities
+    if said.scores is not None and part.scores is not None:
+        said.scores[rows] = part.scores
+
+
+def _averaged(runs: list[CrossValidation]) -> CrossValidation:
+    """The mean error and standard error of the repeats, with their arrays stacked."""
+
+    def stacked(name: str) -> Any:
+        arrays = [getattr(run, name) for run in runs]
+        return None if arrays[0] is None else np.stack(arrays)
+
+    arrays = ("predictions", "probabilities", "scores", "folds", "fold_errors")
+    return CrossValidation(
+        error=float(stacked("error").mean()),
+        se=float(stacked("se").mean()),
+        classes=runs[0].classes,
+        **{name: stacked(name) for name in arrays},
+    )

@@ -14,14 +14,16 @@ from classics.core.checks import (
     encode,
     warn,
 )
+from classics.core.decision import bayes_decision
 from classics.core.estimator import is_estimator
 from classics.core.features import as_table
-from classics.core.models import is_classifier
-from classics.core.refit import all_probabilities, predicted_codes, refit
+from classics.core.models import ProbabilisticClassifier, ScoringClassifier, is_classifier
+from classics.core.refit import all_probabilities, all_scores, predicted_codes, refit
 from classics.core.splits import generator, random_test_set, seeds
 from classics.core.table import Table
 from classics.numerics.arrays import Array, Data, Seed
 from classics.preprocessing.pipeline import Pipeline
+from classics.preprocessing.wrapper import input_for
 
 
 class Cases(NamedTuple):
@@ -47,7 +49,9 @@ class Cases(NamedTuple):
 
     def fitted(self, estimator: Any, seed: int) -> Any:
         """A copy of the estimator, fitted to these cases."""
-        return refit(estimator, self.X, self.y, self.classes, seed, self.groups)
+        return refit(
+            estimator, input_for(estimator, self.X), self.y, self.classes, seed, self.groups
+        )
 
     def divided(self, test: Array, is_pairwise: bool) -> tuple[Cases, Table]:
         """The cases outside a mask, and the features of those inside it.
@@ -74,8 +78,9 @@ class HeldOut(NamedTuple):
     """What a fit said of the test cases."""
 
     predictions: Array
-    probabilities: Array | None
+    probabilities: Array | None  # (n, K)
     features: Array | None = None  # the names of those that reached a pipeline's last step
+    scores: Array | None = None  # (n, K) decision values, of a classifier without probabilities
 
 
 def as_cases(estimators: list[Any], X: Data, y: Data, groups: Data = None) -> Cases:
@@ -98,11 +103,28 @@ def as_cases(estimators: list[Any], X: Data, y: Data, groups: Data = None) -> Ca
 def hold_out(estimator: Any, learning: Cases, test: Table, seed: int) -> HeldOut:
     """The estimator sees the test cases only after it is fitted, and never their responses."""
     model, classes = learning.fitted(estimator, seed), learning.classes
+    test = input_for(model, test)
     if classes is None:
         return HeldOut(model.predict(test), None)
-    has_probabilities = hasattr(estimator, "predict_proba")
-    probabilities = all_probabilities(model, test, classes) if has_probabilities else None
-    return HeldOut(predicted_codes(model, test, classes), probabilities)
+    if hasattr(estimator, "predict_proba"):
+        probabilities = all_probabilities(model, test, classes)
+        if _decides_as(ProbabilisticClassifier, model, classes):
+            return HeldOut(bayes_decision(probabilities, model.loss_), probabilities)
+        return HeldOut(predicted_codes(model, test, classes), probabilities)
+    scores = all_scores(model, test, classes) if hasattr(estimator, "decision_function") else None
+    if scores is not None and _decides_as(ScoringClassifier, model, classes):
+        return HeldOut(scores.argmax(axis=1), None, scores=scores)
+    return HeldOut(predicted_codes(model, test, classes), None, scores=scores)
+
+
+def _decides_as(base: Any, model: Any, classes: Array) -> bool:
+    """Whether the model keeps the base's rule of decision, and so need not predict again."""
+    output = "predict_proba" if base is ProbabilisticClassifier else "decision_function"
+    is_same = (
+        getattr(type(model), name, None) is getattr(base, name)
+        for name in ("predict", "_decide", output)
+    )
+    return all(is_same) and len(model.classes_) == len(classes)
 
 
 class Trial:
@@ -120,7 +142,8 @@ class Trial:
         *steps, last = estimator._checked_steps() if type(estimator) is Pipeline else [estimator]
         learning, test = self._after(steps, getattr(estimator, "_is_pairwise", False))
         result = hold_out(last, learning, test, self.split.seed)
-        return result._replace(features=getattr(learning.X, "names", None)) if steps else result
+        is_named = steps and isinstance(learning.X, Table)
+        return result._replace(features=learning.X.names) if is_named else result
 
     def _after(self, steps: list[Any], is_pairwise: bool) -> tuple[Cases, Table]:
         """The learning and test sets after these steps, each fitted to the learning set alone."""
@@ -133,8 +156,8 @@ class Trial:
             learning, test = self._after(steps[:-1], is_pairwise)
             if learning.classes is None or np.ptp(learning.y) > 0:  # one class needs no step
                 step = learning.fitted(steps[-1], self.split.seed)
-                learning = learning._replace(X=step.transform(learning.X))
-                test = step.transform(test)
+                learning = learning._replace(X=step.transform(input_for(step, learning.X)))
+                test = step.transform(input_for(step, test))
         self._prepared[key] = learning, test
         return learning, test
 

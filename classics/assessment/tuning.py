@@ -7,7 +7,7 @@ nested cross-validation, and its error is honest.
 Properties: tests/spec/test_tuning.py.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -15,12 +15,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from classics.assessment.curves import auc
 from classics.assessment.estimates import cross_validate
 from classics.assessment.holdout import Cases, as_cases
-from classics.core import metrics
+from classics.assessment.scoring import Metric, is_merit, metrics_to_report, over_folds
 from classics.core.checks import check_choice, check_count
-from classics.core.choice import RULES, choose, mean_and_se
+from classics.core.choice import RULES, choose
 from classics.core.estimator import clone
 from classics.core.parallel import Executor, run_tasks
 from classics.core.splits import Folds, assign_folds, generator, seeds
@@ -28,46 +27,8 @@ from classics.core.text import sections, text_table
 from classics.numerics.arrays import Array, Data, Seed
 from classics.preprocessing.wrapper import Wrapper
 
-Metric = Callable[[Array, Array], float]
-METRICS: dict[str, Any] = {
-    "accuracy": metrics.accuracy,
-    "kappa": metrics.kappa,
-    "error": metrics.error_rate,
-    "balanced_error": metrics.balanced_error,
-    "log_loss": metrics.log_loss,
-    "mse": metrics.mean_squared_error,
-}
-MERITS = (
-    auc,
-    metrics.accuracy,
-    metrics.kappa,
-    metrics.r_squared,
-    metrics.jaccard,
-    metrics.sensitivity,
-    metrics.specificity,
-)
-
-
-@dataclass(frozen=True, repr=False)
-class Tuning:
-    """For each setting that could be fitted, each metric's mean over the folds, and its se."""
-
-    settings: list[dict[str, Any]]
-    mean: dict[str, Array]
-    se: dict[str, Array]
-    metric: str  # the one that decides
-    failures: list[tuple[dict[str, Any], str]]
-
-    def __repr__(self) -> str:
-        names = list(dict.fromkeys(name for setting in self.settings for name in setting))
-        columns = [*self.mean.values(), self.se[self.metric]]
-        rows = [
-            [*(setting.get(name, "") for name in names), *(f"{c[i]:.4f}" for c in columns)]
-            for i, setting in enumerate(self.settings)
-        ]
-        failed = [f"{setting} could not be fitted. {why}" for setting, why in self.failures]
-        table = text_table([*names, *self.mean, f"se of {self.metric}"], rows)
-        return sections(table, "\n".join(failed))
+type Setting = dict[str, Any]  # one value for each argument of the grid
+type Outcome = dict[str, Array] | str  # each metric's mean and se, or why the fit was refused
 
 
 class Tuned(Wrapper):
@@ -77,9 +38,10 @@ class Tuned(Wrapper):
     mappings. List the simplest values first: a tie goes to the earliest setting, and
     `rule="1se"` takes the earliest within one standard error of the best.
 
-    `metric` is a name in METRICS, or a function of (truth, prediction), which is minimised
-    unless it is one of our measures of merit or `maximise` is set.
-    After `fit`: `results_`, `best_params_` and `model_`, which is refitted to all the cases.
+    `metric` is "accuracy", "kappa", "error", "balanced_error", "log_loss", "auc", "mse", or a
+    function of (truth, prediction). That is minimised, unless it is a known measure of merit or
+    `maximise` is set. If its second argument is named `scores` or `probabilities`, it gets those.
+    After `fit`: `results_`, `best_params_`, and `model_`, which makes the predictions.
     """
 
     def __init__(
@@ -109,50 +71,33 @@ class Tuned(Wrapper):
         return self._fit(X, y, groups)
 
     def _learn(self, X: Array, y: Data, groups: Data) -> None:
-        rule, settings = check_choice(self.rule, "rule", RULES), _settings(self.grid)
-        data, rng = (
-            as_cases([self.estimator], self._named(X), y, groups),
-            generator(self.random_state),
-        )
-        candidates = [clone(self.estimator).set_params(**clone(each)) for each in settings]
-        name, measures = self._measures(data)
-        repeats = [
-            (assign_folds(self.folds, data.strata, rng, data.groups), seed)
+        rule, rng = check_choice(self.rule, "rule", RULES), generator(self.random_state)
+        data = as_cases([self.estimator], self._named(X), y, groups)
+        name, metrics = metrics_to_report(self.metric, data.classes)
+        settings = all_settings(self.grid)
+
+        # Cross-validate every setting on the same folds.
+        folds_by_seed = {
+            seed: assign_folds(self.folds, data.strata, rng, data.groups)
             for seed in seeds(rng, check_count(self.repeats, "repeats"))
-        ]
-        outcomes = run_tasks(partial(_assess, data, measures, repeats), candidates, self.executor)
-
-        failures = [
-            (s, why) for s, why in zip(settings, outcomes, strict=True) if isinstance(why, str)
-        ]
-        fitted = [i for i, outcome in enumerate(outcomes) if not isinstance(outcome, str)]
-        if not fitted:
-            raise ValueError(f"No setting could be fitted. {failures[0][1]}")
-        table = np.transpose([outcomes[i] for i in fitted], (1, 2, 0))  # (2, metrics, settings)
-        mean, se = (dict(zip(measures, part, strict=True)) for part in table)
-        self.results_ = Tuning([settings[i] for i in fitted], mean, se, name, failures)
-
-        is_merit = getattr(measures[name], "func", measures[name]) in MERITS  # also as a partial
-        sign = -1 if is_merit or (self.maximise and callable(self.metric)) else 1
-        losses = np.where(np.isfinite(mean[name]), sign * mean[name], np.inf)
-        if np.isinf(losses).all():
-            raise ValueError(f"No setting has a finite {name}. Use another metric.")
-        best = fitted[choose(losses, se[name], rule)]
-        self.best_params_ = settings[best]
-        self.model_ = data.fitted(candidates[best], seeds(rng, 1)[0])
-
-    def _measures(self, data: Cases) -> tuple[str, dict[str, Metric]]:
-        usual = ["mse"] if data.classes is None else ["accuracy", "kappa"]
-        measures, metric = {name: METRICS[name] for name in usual}, self.metric or usual[0]
-        if callable(metric):
-            name = getattr(getattr(metric, "func", metric), "__name__", "metric")
-            return name, measures | {name: metric}
-        check_choice(
-            metric,
-            "metric",
-            usual if data.classes is None else [each for each in METRICS if each != "mse"],
+        }
+        candidates = [self._with(setting) for setting in settings]
+        outcomes = run_tasks(
+            partial(assess, data, folds_by_seed, metrics), candidates, self.executor
         )
-        return metric, measures | {metric: METRICS[metric]}
+        self.results_ = tabulated(settings, outcomes, name)
+
+        # Choose by the metric's mean and standard error.
+        mean, se = self.results_.mean[name], self.results_.se[name]
+        more_is_better = is_merit(metrics[name]) or (self.maximise and callable(self.metric))
+        losses = np.where(np.isfinite(mean), -mean if more_is_better else mean, np.inf)
+        self.best_params_ = self.results_.settings[choose(losses, se, rule)]
+
+        # Fit that setting to all the cases.
+        self.model_ = data.fitted(self._with(self.best_params_), seeds(rng, 1)[0])
+
+    def _with(self, setting: Setting) -> Any:
+        return clone(self.estimator).set_params(**clone(setting))
 
     @property
     def _template(self) -> Any:
@@ -168,12 +113,29 @@ class Tuned(Wrapper):
         return sections(repr(self.results_), f"Chosen: {best}\n{advice}")
 
 
-def _settings(grid: Any) -> list[dict[str, Any]]:
+def assess(
+    data: Cases, folds_by_seed: dict[int, Array], metrics: dict[str, Metric], candidate: Any
+) -> Outcome:
+    """Each metric's cross-validated mean and standard error, averaged over the repeats."""
+    truth = data.labelled(data.y)
+    try:
+        runs = [
+            cross_validate(candidate, data.X, truth, folds, groups=data.groups, random_state=seed)
+            for seed, folds in folds_by_seed.items()
+        ]
+    except ValueError as refusal:
+        return str(refusal)
+    return {
+        name: np.mean([over_folds(metric, truth, run) for run in runs], axis=0)
+        for name, metric in metrics.items()
+    }
+
+
+def all_settings(grid: Any) -> list[Setting]:
+    """Every combination of the grid's values, copied."""
     settings = []
     for part in grid if isinstance(grid, list | tuple) else [grid]:
-        if not isinstance(part, Mapping) or any(
-            isinstance(values, str) or not hasattr(values, "__len__") for values in part.values()
-        ):
+        if not isinstance(part, Mapping) or not all(map(_is_list, part.values())):
             raise ValueError(
                 f"grid must give lists of values, as in {{'k': [1, 3]}}, not {grid!r}."
             )
@@ -181,38 +143,49 @@ def _settings(grid: Any) -> list[dict[str, Any]]:
         settings += [dict(zip(part, values, strict=True)) for values in product(*lists)]
     if not settings:
         raise ValueError("grid holds no setting to try.")
-    return settings
+    return clone(settings)
 
 
-def _assess(
-    data: Cases, measures: dict[str, Any], repeats: list[tuple[Array, int]], candidate: Any
-) -> Array | str:
-    """(2, metrics): means and standard errors; or the reason that the candidate gave up."""
-    truth, found = data.labelled(data.y), []
-    for fold, seed in repeats:
-        try:
-            run = cross_validate(candidate, data.X, truth, fold, 1, data.groups, seed)
-        except ValueError as error:
-            return str(error)
-        tests = [fold == v for v in range(fold.max() + 1)]
-        # Kappa and the like mean nothing on a fold that lacks a class. Then pool the folds, and
-        # take the standard error from leaving out each in turn (the jackknife).
-        needed = 2 if data.classes is None else len(data.classes)
-        is_pooled = any(len(np.unique(data.y[test])) < needed for test in tests)
-        parts = [~test for test in tests] if is_pooled else tests
-        scores = np.array([[_score(m, truth, run, p) for m in measures.values()] for p in parts])
-        is_finite = np.isfinite(scores).all(axis=0)  # the log loss of a certain mistake is not
-        mean, se = mean_and_se(np.where(is_finite, scores, 0), np.ones(len(tests)))
-        if is_pooled:
-            mean = np.array([_score(m, truth, run, slice(None)) for m in measures.values()])
-            se *= len(tests) - 1
-        found.append([np.where(is_finite, mean, np.inf), se])
-    return np.mean(found, axis=0)
+def _is_list(values: Any) -> bool:
+    return hasattr(values, "__len__") and not isinstance(values, str)
 
 
-def _score(measure: Any, truth: Array, run: Any, test: Any) -> float:
-    if measure is not metrics.log_loss:
-        return measure(truth[test], run.predictions[test])
-    if run.probabilities is None:
-        raise ValueError("metric='log_loss' needs an estimator with predict_proba.")
-    return measure(truth[test], run.probabilities[test], run.classes)
+@dataclass(frozen=True, repr=False)
+class Tuning:
+    """For each setting that could be fitted, each metric's mean over the folds, and its se."""
+
+    settings: list[Setting]
+    mean: dict[str, Array]
+    se: dict[str, Array]
+    metric: str  # the one that decides
+    failures: list[tuple[Setting, str]]
+
+    def __repr__(self) -> str:
+        names = list(dict.fromkeys(name for setting in self.settings for name in setting))
+        columns = [*self.mean.values(), self.se[self.metric]]
+        rows = [
+            [*(setting.get(name, "") for name in names), *(f"{c[i]:.4f}" for c in columns)]
+            for i, setting in enumerate(self.settings)
+        ]
+        failed = [f"{setting} could not be fitted. {why}" for setting, why in self.failures]
+        table = text_table([*names, *self.mean, f"se of {self.metric}"], rows)
+        return sections(table, "\n".join(failed))
+
+
+def tabulated(settings: list[Setting], outcomes: list[Outcome], metric: str) -> Tuning:
+    """The outcomes as a table, if there is anything in it to choose."""
+    fitted, rows, failures = [], [], []
+    for setting, outcome in zip(settings, outcomes, strict=True):
+        if isinstance(outcome, str):
+            failures.append((setting, outcome))
+        else:
+            fitted.append(setting)
+            rows.append(outcome)
+    if not fitted:
+        raise ValueError(f"No setting could be fitted. {outcomes[0]}")
+    mean, se = {}, {}
+    for name in rows[0]:
+        mean[name], se[name] = np.transpose([row[name] for row in rows])
+    if not np.isfinite(mean[metric]).any():
+        raise ValueError(f"No setting has a finite {metric}. Use another metric.")
+    return Tuning(fitted, mean, se, metric, failures)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.features import LARGEST, is_missing
+from classics.core.features import LARGEST, SMALLEST, is_missing
 from classics.core.text import listing, quoted
 from classics.numerics.arrays import Array, Data
 
@@ -62,7 +62,7 @@ def as_vector(values: Data, n: int | None = None, name: str = "y") -> Array:
         raise ValueError(f"{name} has {len(vector)} values for {n} cases.")
     if vector.dtype == object:
         return _check_objects(vector, name)
-    if vector.dtype.kind == "f" and not np.isfinite(vector).all():
+    if vector.dtype.kind in "fmM" and not np.isfinite(vector).all():
         row = np.flatnonzero(~np.isfinite(vector))[0]
         raise ValueError(f"{name} is missing or infinite ({vector[row]}) in row {row}.")
     return vector
@@ -95,11 +95,16 @@ def encode(vector: Array) -> tuple[Array, Array]:
 def as_classes(y: Data, n: int | None = None) -> tuple[Array, Array]:
     """The sorted classes, and each case's class as a number from 0 to K − 1."""
     classes, codes = encode(as_vector(y, n))
-    if classes.dtype.kind == "f" and (classes != np.round(classes)).any():
+    if has_fractions(classes):
         raise ValueError(f"y looks continuous ({listing(classes)}), but classes are needed.")
     if len(classes) < 2:
         raise ValueError(f"y has only one class, {quoted(classes[0])}; at least two are needed.")
     return classes, codes
+
+
+def has_fractions(vector: Array) -> bool:
+    """Whether these are amounts or scores, which no classes are."""
+    return vector.dtype.kind == "f" and bool((vector != np.round(vector)).any())
 
 
 def find_class(label: Any, classes: Array, name: str = "class") -> int:
@@ -130,6 +135,14 @@ def as_numbers(values: Data, n: int | None = None, name: str = "y") -> Array:
     return vector
 
 
+def as_response(y: Data, n: int | None = None, name: str = "y") -> Array:
+    """As `as_numbers`, for numbers whose differences will be squared."""
+    vector = as_numbers(y, n, name)
+    if 0 < np.ptp(vector) < SMALLEST:
+        raise ValueError(f"{name} varies by under {SMALLEST}, too small to square: rescale it.")
+    return vector
+
+
 def as_weights(sample_weight: Data, n: int) -> Array:
     """Case weights: all 1 if none are given."""
     if sample_weight is None:
@@ -137,6 +150,8 @@ def as_weights(sample_weight: Data, n: int) -> Array:
     weights = as_numbers(sample_weight, n, "sample_weight")
     if (weights < 0).any() or not weights.any():
         raise ValueError("sample_weight must not be negative, nor all zero.")
+    if weights.max() < SMALLEST:
+        raise ValueError(f"sample_weight is under {SMALLEST}, too small to square: rescale it.")
     return weights
 
 

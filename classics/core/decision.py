@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from classics.core.labelled import column_labels, is_labelled, matrix_by_class, vector_by_class
 from classics.core.text import listing
-from classics.numerics.arrays import TIE, Array
+from classics.numerics.arrays import TIE, Array, Data
 
 type Priors = Any  # None (class shares), "equal", a mapping by class, or a sequence
-type Loss = Any  # None (every mistake costs 1), or a K × K matrix
+type Loss = Any  # None (every mistake costs 1), a K × K matrix, or a frame or mapping by class
 
 
 def softmax(scores: Array) -> Array:
@@ -23,11 +24,10 @@ def softmax(scores: Array) -> Array:
     Scores that only rounding separates from the best become equal to it, so that a tie
     is seen as one whatever the order of the arithmetic.
     """
-    behind = scores - scores.max(axis=-1, keepdims=True)
-    behind *= behind <= -TIE
-    odds = np.exp(behind, out=behind)
-    odds /= odds.sum(axis=-1, keepdims=True)
-    return odds
+    scores = np.asfortranarray(scores)  # in which NumPy is far quicker along short rows
+    gaps = scores - scores.max(axis=-1, keepdims=True)
+    odds = np.exp(gaps * (gaps <= -TIE))
+    return odds / odds.sum(axis=-1, keepdims=True)
 
 
 def normalised(weights: Array) -> Array:
@@ -37,52 +37,52 @@ def normalised(weights: Array) -> Array:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
-def bayes_decision(posteriors: Array, loss: Loss = None) -> Array:
-    """The position of the class of least expected loss, for each row of posteriors."""
+def bayes_decision(posteriors: Data, loss: Loss = None, classes: Data = None) -> Array:
+    """The column of least expected loss, for each row of posteriors."""
     if loss is None:
-        posteriors = np.asarray(posteriors)
-        if posteriors.shape[-1] == 2:  # a comparison is far quicker than argmax over short rows
-            return (posteriors[..., 1] > posteriors[..., 0]).astype(int)
-        return posteriors.argmax(axis=-1)
-    expected = expected_loss(posteriors, loss)
-    return np.argmax(expected <= expected.min(axis=-1, keepdims=True) * (1 + TIE), axis=-1)
+        return np.asarray(posteriors).argmax(axis=-1)
+    expected = expected_loss(posteriors, loss, classes)
+    is_least = expected <= expected.min(axis=-1, keepdims=True) * (1 + TIE)
+    return is_least.argmax(axis=-1)
 
 
 def softmax_decision(scores: Array, loss: Loss = None) -> Array:
-    """`bayes_decision(softmax(scores), loss)`. Without a loss no exponential is needed."""
-    if loss is not None:
-        return bayes_decision(softmax(scores), loss)
-    if scores.shape[-1] == 2:
-        return (scores[..., 1] - scores[..., 0] >= TIE).astype(int)
-    return (scores - scores.max(axis=-1, keepdims=True) > -TIE).argmax(axis=-1)
+    """The Bayes decision from log odds."""
+    return bayes_decision(softmax(scores), loss)
 
 
-def expected_loss(posteriors: Array, loss: Loss = None) -> Array:
-    """(..., K): the expected loss of each possible decision."""
-    posteriors = np.asarray(posteriors, dtype=float)
-    return posteriors @ loss_matrix(loss, posteriors.shape[-1])
+def expected_loss(posteriors: Data, loss: Loss = None, classes: Data = None) -> Array:
+    """(..., K): the expected loss of each possible decision, in the columns of `posteriors`.
+
+    A loss by class is matched to the columns of a frame, or else to `classes`.
+    """
+    P = np.asarray(posteriors, dtype=float)
+    return P @ loss_matrix(loss, P.shape[-1], column_labels(posteriors) or classes)
 
 
-def bayes_risk(posteriors: Array, loss: Loss = None) -> float:
+def bayes_risk(posteriors: Data, loss: Loss = None, classes: Data = None) -> float:
     """The expected loss of the Bayes decision, averaged over the cases."""
-    return float(expected_loss(posteriors, loss).min(axis=-1).mean())
+    return float(expected_loss(posteriors, loss, classes).min(axis=-1).mean())
 
 
-def loss_matrix(loss: Loss, K: int) -> Array:
-    """The checked K × K loss; by default 1 for every mistake."""
+def loss_matrix(loss: Loss, K: int, classes: Data = None) -> Array:
+    """The K × K loss, in the order of the classes; by default 1 for every mistake."""
     if loss is None:
         return 1.0 - np.eye(K)
-    matrix = _numbers(loss, "loss")
+    matrix = _numbers(matrix_by_class(loss, classes) if is_labelled(loss) else loss, "loss")
     if matrix.shape != (K, K):
         raise ValueError(f"loss must be {K} × {K} for {K} classes, but has shape {matrix.shape}.")
-    if not matrix.any():
-        raise ValueError("loss is all zero, so no decision is better than another.")
     return matrix
 
 
 def checked_loss(loss: Loss, classes: Array) -> Array | None:
-    """As `loss_matrix`, but None stays None, for which decisions are quicker."""
-    return None if loss is None else loss_matrix(loss, len(classes))
+    """The loss that a model decides by, as a matrix. None stays None."""
+    if loss is None:
+        return None
+    matrix = loss_matrix(loss, len(classes), classes)
+    if not matrix.any():
+        raise ValueError("loss is all zero, so no decision is better than another.")
+    return matrix
 
 
 def class_priors(priors: Priors, classes: Array, counts: Array) -> Array:
@@ -94,24 +94,12 @@ def class_priors(priors: Priors, classes: Array, counts: Array) -> Array:
         if priors != "equal":
             raise ValueError(f"priors must be None, 'equal' or probabilities, not {priors!r}.")
         return np.full(K, 1 / K)
-    if is_by_class(priors):
-        by_class = dict(priors.items())
-        if set(by_class) != set(classes.tolist()):
-            raise ValueError(
-                f"priors names {listing(list(by_class))}, but the classes are {listing(classes)}."
-            )
-        priors = [by_class[label] for label in classes.tolist()]
-    values = _numbers(priors, "priors")
+    values = _numbers(vector_by_class(priors, classes) if is_labelled(priors) else priors, "priors")
     if values.shape != (K,):
         raise ValueError(f"priors needs one value for each of the classes {listing(classes)}.")
     if abs(values.sum() - 1) > 1e-6:
         raise ValueError(f"priors must sum to 1, not {values.sum():.7g}.")
     return values / values.sum()
-
-
-def is_by_class(priors: Priors) -> bool:
-    """Whether the priors are keyed by class: a mapping, or a pandas Series."""
-    return hasattr(priors, "items")
 
 
 def _numbers(given: Any, name: str) -> Array:

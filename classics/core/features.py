@@ -1,7 +1,8 @@
 """Turn whatever users pass as X into a checked Table, at fitting and at prediction."""
 
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+import re
+from collections.abc import Sequence
+from datetime import date, time, timedelta
 from typing import Any
 
 import numpy as np
@@ -11,38 +12,33 @@ from classics.core.text import listing
 from classics.numerics.arrays import Array, Data
 
 LARGEST = 1e150  # beyond this, sums of squares overflow
+SMALLEST = 1e-150  # below this, they vanish
+NUMERAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+TIMES = (date, time, timedelta, np.datetime64, np.timedelta64)
 
 
-def as_table(
-    X: Data, names_at_fit: Array | None = None, categorical: Collection[int] = ()
-) -> Table:
-    """X as floats, with its names if it has any, and its columns of words as codes.
-
-    In a column that was `categorical` at fitting, text is a word even if it reads as a number.
-    """
+def as_table(X: Data) -> Table:
+    """X as floats, with its names if it has any, and its columns of text as codes."""
     if hasattr(X, "tocsr"):
         raise TypeError("X is a sparse matrix; pass X.toarray().")
     is_frame = hasattr(X, "columns") and hasattr(X, "dtypes")
+    names = [str(name) for name in X.columns] if is_frame else None
+    row_names = getattr(X, "index", None) if is_frame else None
+    declared = _declared_categorical(X) if is_frame else set()
     cells = X.to_numpy() if is_frame else _as_array(X)
     _check_shape(cells.shape)
     if isinstance(X, Table) and X.dtype == float:
         return X
     if cells.dtype.kind == "c":
         raise ValueError("Complex data not supported: X must hold real numbers.")
-    names = [str(name) for name in X.columns] if is_frame else None
-    row_names = X.index if is_frame and hasattr(X, "index") else None
-    declared = _declared_categorical(list(X.dtypes)) if is_frame else set()
+    if cells.dtype.kind in "mM":
+        raise _times_refused("x0")
     if cells.dtype.kind in "biuf" and not declared:
         return Table(cells, names, None, row_names)
 
     table = Table(np.empty(cells.shape), names, None, row_names)
-    if names is not None and names_at_fit is not None:
-        wanted = set(names_at_fit[list(categorical)])
-        categorical = {j for j, name in enumerate(names) if name in wanted}
     for j, name in enumerate(table.labels):
-        column = cells[:, j].tolist()
-        is_words = j in categorical and any(isinstance(cell, str) for cell in column)
-        table[:, j], words = _read_column(column, name, j in declared or is_words)
+        table[:, j], words = _read_column(cells[:, j].tolist(), name, j in declared)
         if words:
             table.levels[j] = words
     return table
@@ -50,7 +46,7 @@ def as_table(
 
 def _as_array(X: Data) -> Array:
     if type(X).__name__ == "MaskedArray":
-        return X.astype(float).filled(np.nan)
+        return X.data if X.dtype.kind in "mM" else X.astype(float).filled(np.nan)
     try:
         cells = np.asarray(X)
     except ValueError as error:
@@ -70,9 +66,21 @@ def _check_shape(shape: tuple[int, ...]) -> None:
         raise ValueError(f"X has 0 {what} (shape={shape}) while a minimum of 1 is required.")
 
 
-def _declared_categorical(dtypes: list[Any]) -> set[int]:
-    kinds = ("CategoricalDtype", "Categorical", "Enum")  # pandas, polars, polars
-    return {j for j, dtype in enumerate(dtypes) if type(dtype).__name__ in kinds}
+def _declared_categorical(frame: Data) -> set[int]:
+    """The columns of a categorical type. Those of a temporal type are refused."""
+    kinds = [type(dtype).__name__ for dtype in frame.dtypes]
+    for name, dtype, kind in zip(frame.columns, frame.dtypes, kinds, strict=True):
+        is_polars_time = kind in ("Date", "Datetime", "Duration", "Time")
+        if is_polars_time or kind == "PeriodDtype" or getattr(dtype, "kind", "") in ("m", "M"):
+            raise _times_refused(name)
+    categorical = ("CategoricalDtype", "Categorical", "Enum")  # pandas, polars, polars
+    return {j for j, kind in enumerate(kinds) if kind in categorical}
+
+
+def _times_refused(name: str) -> TypeError:
+    return TypeError(
+        f"Column {name!r} holds dates or times. Turn them into numbers, such as days since a start."
+    )
 
 
 def is_missing(value: Any) -> bool:
@@ -80,21 +88,25 @@ def is_missing(value: Any) -> bool:
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
 
 
-def _read_column(cells: list[Any], name: str, categorical: bool) -> tuple[Any, tuple[str, ...]]:
-    if not categorical:
-        with suppress(TypeError, ValueError):
-            return list(map(float, cells)), ()
+def _read_column(cells: list[Any], name: str, is_declared: bool) -> tuple[Any, tuple[str, ...]]:
+    """The numbers, or the codes and their words. Text is a word even if it reads as a number."""
+    types = set(map(type, cells))
+    if types <= {float, int, bool} and not is_declared:
+        return cells, ()
     cells = [None if is_missing(cell) else cell for cell in cells]
-    if not categorical:
-        try:
-            return [np.nan if cell is None else float(cell) for cell in cells], ()
-        except TypeError as error:
-            raise TypeError(f"Column {name!r}: {error}.") from error
-        except ValueError:
-            if not all(cell is None or isinstance(cell, str) for cell in cells):
-                word = next(cell for cell in cells if isinstance(cell, str))
-                raise ValueError(f"Column {name!r} mixes numbers and text ({word!r}).") from None
-    return code_words([None if cell is None else word_for(cell) for cell in cells])
+    types = set(map(type, cells)) - {type(None)}
+    is_text = [issubclass(each, str | bytes) for each in types]
+    if is_declared or all(is_text):
+        return code_words([None if cell is None else word_for(cell) for cell in cells])
+    if any(is_text):
+        word = next(cell for cell in cells if isinstance(cell, str | bytes))
+        raise ValueError(f"Column {name!r} mixes numbers and text ({word!r}).")
+    if any(issubclass(each, TIMES) for each in types):
+        raise _times_refused(name)
+    try:
+        return [np.nan if cell is None else float(cell) for cell in cells], ()
+    except TypeError as error:
+        raise TypeError(f"Column {name!r}: {error}.") from error
 
 
 def word_for(value: Any) -> str:
@@ -113,8 +125,10 @@ def _codes(words: Sequence[str | None], levels: tuple[str, ...]) -> list[float]:
     return [code.get(word, np.nan) for word in words]
 
 
-def check_values(table: Table, owner: str, *, missing: bool, categories: bool) -> None:
-    """Refuse infinities, and the missing values or categories that `owner` cannot use."""
+def check_values(
+    table: Table, owner: str, *, missing: bool, categories: bool, tiny: bool = False
+) -> None:
+    """Refuse infinities, and the missing values, categories or tiny units that are not allowed."""
     if table.levels and not categories:
         raise ValueError(
             f"{owner} needs numbers, but column {listing(table.labels[list(table.levels)])} is "
@@ -122,8 +136,14 @@ def check_values(table: Table, owner: str, *, missing: bool, categories: bool) -
         )
     values = np.asarray(table)
     flat = values.ravel(order="K")
-    if np.vdot(flat, flat) < LARGEST**2:  # one quick pass clears ordinary data
-        return
+    if not np.vdot(flat, flat) < LARGEST**2:  # one quick pass clears ordinary data
+        _check_finite(table, owner, missing)
+    if not tiny:
+        check_spreads(table)
+
+
+def _check_finite(table: Table, owner: str, missing: bool) -> None:
+    values = np.asarray(table)
     too_large = (values > LARGEST) | (values < -LARGEST)
     if too_large.any():
         row, j = np.argwhere(too_large)[0]
@@ -139,11 +159,30 @@ def check_values(table: Table, owner: str, *, missing: bool, categories: bool) -
         )
 
 
+def check_spreads(table: Table) -> None:
+    """Refuse a column that varies so little that its variance would be taken for 0."""
+
+    def spreads(X: Array) -> Array:
+        return np.fmax.reduce(X) - np.fmin.reduce(X)
+
+    values = np.asarray(table)
+    is_cleared = spreads(values[:: 1 + len(values) // 8]) >= SMALLEST  # most are, by a few rows
+    if is_cleared.all():
+        return
+    spread = spreads(values.compress(~is_cleared, axis=1))
+    if (is_tiny := (spread > 0) & (spread < SMALLEST)).any():
+        raise ValueError(
+            f"Column {table.labels[~is_cleared][is_tiny][0]!r} varies by under {SMALLEST}, too "
+            "small to square: rescale it."
+        )
+
+
 def align(table: Table, names: Array | None, levels: Levels, p: int, owner: str) -> Table:
     """New cases in the layout of the learning set: its column order and its category codes.
 
     Columns are matched by name when both sides have names, and by position otherwise.
-    A category that the learning set lacked becomes a missing value.
+    A category that the learning set lacked becomes a missing value. A plain array of numbers
+    is taken to hold the codes, as `np.asarray` of a Table does.
     """
     if names is not None and table.names is not None:
         if table.names is not names and not np.array_equal(table.names, names):
@@ -153,16 +192,24 @@ def align(table: Table, names: Array | None, levels: Levels, p: int, owner: str)
             f"X has {table.shape[1]} features, but {owner} is expecting {p} features as input."
         )
     values = np.asarray(table)
-    holds_codes = table.names is None and not table.levels
-    if table.levels == levels and table.names is names:
-        return table
-    if table.levels != levels and not holds_codes:
+    if table.names is None and not table.levels:
+        _check_codes_are_unambiguous(levels, table.labels if names is None else names)
+    elif table.levels != levels:
         values = values.copy()
         for j in {*levels, *table.levels}:
             values[:, j] = _recode(
                 values[:, j], table.levels.get(j), levels.get(j), table.labels[j]
             )
     return Table(values, names, levels, table.row_names)
+
+
+def _check_codes_are_unambiguous(levels: Levels, names: Array) -> None:
+    for j, words in levels.items():
+        if any(NUMERAL.fullmatch(word) and float(word) != k for k, word in enumerate(words)):
+            raise ValueError(
+                f"Column {names[j]!r} has the numbered categories {listing(words)}, which in a "
+                "plain array cannot be told from codes. Pass a frame or Table with column names."
+            )
 
 
 def _recode(

@@ -4,8 +4,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classics.core.checks import as_numbers, as_vector, check_number, encode, encode_as, find_class
+from classics.core.checks import (
+    as_numbers,
+    as_response,
+    as_vector,
+    as_weights,
+    check_number,
+    encode,
+    encode_as,
+    find_class,
+    has_fractions,
+)
 from classics.core.decision import Loss, loss_matrix
+from classics.core.labelled import Predictions, column_labels, positions
 from classics.core.text import listing, text_table
 from classics.numerics.arrays import Array, Data, log
 
@@ -42,8 +53,13 @@ def confusion_table(truth: Data, prediction: Data, classes: Data = None) -> Conf
 
 def error_rate(truth: Data, prediction: Data) -> float:
     """The share of cases that are misclassified."""
+    return float(mistakes(truth, prediction).mean())
+
+
+def mistakes(truth: Data, prediction: Data) -> Array:
+    """A mask of the cases that are misclassified."""
     truth, prediction = _paired(truth, prediction)
-    return np.count_nonzero(truth != prediction) / len(truth)
+    return truth != prediction
 
 
 def accuracy(truth: Data, prediction: Data) -> float:
@@ -60,8 +76,10 @@ def balanced_error(truth: Data, prediction: Data) -> float:
 
 def risk(truth: Data, prediction: Data, loss: Loss, classes: Data = None) -> float:
     """The mean of loss[true class, predicted class]."""
-    counts = confusion_table(truth, prediction, classes).counts
-    return float((counts * loss_matrix(loss, len(counts))).sum() / counts.sum())
+    if classes is None and isinstance(prediction, Predictions):
+        classes = prediction.classes
+    counts, classes = confusion_table(truth, prediction, classes)
+    return float((counts * loss_matrix(loss, len(classes), classes)).sum() / counts.sum())
 
 
 def kappa(truth: Data, prediction: Data) -> float:
@@ -112,12 +130,19 @@ def predictive_values(
 def log_loss(truth: Data, probabilities: Data, classes: Data = None) -> float:
     """The mean of −log P(true class): infinite if a prediction is certain and wrong.
 
-    `probabilities` has a column for each class, or is the second class's of two.
+    `probabilities` has a column for each class, or is the second class's of two. The columns
+    of a frame are matched by name.
     """
+    if isinstance(probabilities, Predictions) and probabilities.classes is not None:
+        probabilities, classes = probabilities.checked_probabilities(), probabilities.classes
     classes, y = encode_as(as_vector(truth, name="truth"), classes)
     P = np.asarray(probabilities, dtype=float)
-    if P.ndim == 1:
-        P = np.column_stack([1 - P, P])
+    if (labels := column_labels(probabilities)) is not None:
+        classes, y = np.array(labels), positions(classes, labels, "probabilities")[y]
+    elif P.ndim == 1:
+        name = getattr(probabilities, "name", None)  # a column of a frame may say whose it is
+        is_first = isinstance(name, str) and name == classes[0]
+        P = np.column_stack([P, 1 - P] if is_first else [1 - P, P])
     if P.shape != (len(y), len(classes)):
         raise ValueError(
             f"probabilities has shape {P.shape}, for {len(y)} cases of the classes "
@@ -129,7 +154,7 @@ def log_loss(truth: Data, probabilities: Data, classes: Data = None) -> float:
 
 
 def rank_statistic(is_positive: Array, scores: Array, weights: Array) -> float:
-    """`auc` with case weights: the chance that a positive case outscores a negative one."""
+    """The AUC: the chance that a positive case outscores a negative one, a tie counting half."""
     distinct, place = np.unique(scores, return_inverse=True)
     ill, well = (np.bincount(place, weights * (is_positive == b), len(distinct)) for b in (1, 0))
     return float(ill @ (well.cumsum() - well / 2) / (ill.sum() * well.sum()))
@@ -141,10 +166,14 @@ def mean_squared_error(truth: Data, prediction: Data) -> float:
     return float(np.mean((as_numbers(prediction, len(truth), "prediction") - truth) ** 2))
 
 
-def r_squared(truth: Data, prediction: Data) -> float:
+def r_squared(truth: Data, prediction: Data, sample_weight: Data = None) -> float:
     """1 − MSE / variance of the truth. For a constant truth: 1 if it is met, else 0."""
-    error, truth = mean_squared_error(truth, prediction), as_numbers(truth)
-    variance = (truth - truth[0]).var()  # exactly 0 if it is constant
+    truth = as_response(truth, name="truth")
+    prediction = as_numbers(prediction, len(truth), "prediction")
+    weights = as_weights(sample_weight, len(truth))
+    shares = weights / weights.sum()
+    shifted = truth - truth[shares.argmax()]  # exactly 0 if it is constant
+    error, variance = shares @ (prediction - truth) ** 2, shares @ (shifted - shares @ shifted) ** 2
     return float(1 - error / variance) if variance > 0 else float(error == 0)
 
 
@@ -160,6 +189,12 @@ def positive_class(classes: Array, positive: Any) -> Any:
 def _paired(truth: Data, prediction: Data) -> tuple[Array, Array]:
     truth = as_vector(truth, name="truth")
     prediction = as_vector(prediction, len(truth), "prediction")
+    for name, labels in ("prediction", prediction), ("truth", truth):
+        if has_fractions(labels):
+            raise ValueError(
+                f"{name} looks like scores ({listing(labels, 3)}), but this measure needs classes. "
+                "auc and log_loss take scores."
+            )
     if isinstance(truth[0], str) != isinstance(prediction[0], str):
         raise ValueError(
             f"truth and prediction name the classes differently: {listing(truth[:1])} "

@@ -3,16 +3,15 @@
 Inside a classifier the classes are the numbers 0, …, K − 1; `classes_` holds their names.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from classics.core.checks import as_classes, as_numbers
-from classics.core.decision import bayes_decision, softmax, softmax_decision
+from classics.core.checks import as_classes, as_response, as_weights
+from classics.core.decision import bayes_decision, softmax
 from classics.core.estimator import Estimator
 from classics.core.features import as_table
-from classics.core.metrics import error_rate, r_squared
+from classics.core.metrics import mistakes, r_squared
 from classics.core.table import Table
 from classics.core.text import named_numbers
 from classics.numerics.arrays import Array, Data, blocks
@@ -36,9 +35,10 @@ class Classifier(Estimator):
     def _decide(self, X: Array) -> Array:
         raise NotImplementedError
 
-    def score(self, X: Data, y: Data) -> float:
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
         """The share of cases that are classified correctly."""
-        return 1 - error_rate(y, self.predict(X))
+        is_wrong = mistakes(y, self.predict(X))
+        return 1 - float(np.average(is_wrong, weights=as_weights(sample_weight, len(is_wrong))))
 
 
 class ProbabilisticClassifier(Classifier):
@@ -65,13 +65,8 @@ class LogOddsClassifier(ProbabilisticClassifier):
         raise NotImplementedError
 
     def _probabilities(self, X: Array) -> Array:
-        return np.concatenate([softmax(scores) for scores in self._in_blocks(X)])
-
-    def _decide(self, X: Array) -> Array:
-        return np.concatenate([softmax_decision(s, self.loss_) for s in self._in_blocks(X)])
-
-    def _in_blocks(self, X: Array) -> Iterator[Array]:
-        return (self._log_odds(X[rows]) for rows in blocks(len(X), X.shape[1], at_least=32))
+        some_rows = blocks(len(X), X.shape[1], at_least=32)  # few enough to stay in the cache
+        return np.concatenate([softmax(self._log_odds(X[rows])) for rows in some_rows])
 
 
 class ScoringClassifier(Classifier):
@@ -110,7 +105,7 @@ class Regressor(Estimator):
     _estimator_type = "regressor"
 
     def _read_response(self, y: Data, n: int) -> Array:
-        return as_numbers(y, n)
+        return as_response(y, n)
 
     def predict(self, X: Data) -> Array:
         """The predicted response of each case."""
@@ -119,9 +114,9 @@ class Regressor(Estimator):
     def _predict(self, X: Array) -> Array:
         raise NotImplementedError
 
-    def score(self, X: Data, y: Data) -> float:
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
         """R²: the share of the variance of y that the predictions explain."""
-        return r_squared(y, self.predict(X))
+        return r_squared(y, self.predict(X), sample_weight)
 
 
 class Transformer(Estimator):
@@ -138,6 +133,10 @@ class Transformer(Estimator):
     def fit_transform(self, X: Data, y: Data = None) -> Array:
         """Learn from the cases, then transform them."""
         return self.fit(X, y).transform(X)
+
+    def _names_out(self, names: Array) -> Data:
+        no_values = Table(np.full((1, len(names)), np.nan), names, self.levels_)
+        return self._names_of(self._transform(no_values))
 
 
 def is_classifier(estimator: Any) -> bool:

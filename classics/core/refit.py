@@ -23,6 +23,9 @@ class OnlyClass:
     def predict_proba(self, X: Array) -> Array:
         return np.ones((len(X), 1))
 
+    def decision_function(self, X: Array) -> Array:
+        return np.zeros((len(X), 1))
+
 
 def refit(
     estimator: Any,
@@ -48,10 +51,12 @@ def refit(
     if groups is not None and 1 < len(np.unique(groups)) < len(groups):
         if takes(model, "groups"):
             options["groups"] = groups
-        else:
-            strata = np.zeros(len(y), dtype=int) if classes is None else y
-            counts = {key: folds for key, folds in own_folds(model).items() if np.ndim(folds) == 0}
-            changes |= {key: assign_folds(f, strata, seed, groups) for key, f in counts.items()}
+        strata = np.zeros(len(y), dtype=int) if classes is None else y
+        for key, folds in own_folds(model).items():
+            if np.ndim(folds) == 0 and not takes(
+                params.get(key.rpartition("__")[0], model), "groups"
+            ):
+                changes[key] = assign_folds(folds, strata, seed, groups)
     if classes is not None:
         present = np.bincount(y, minlength=len(classes)) > 0
         if present.sum() == 1:
@@ -79,7 +84,7 @@ def _for_present_classes(params: dict[str, Any], classes: Array, present: Array)
             kept = class_priors(value, classes, present)[present]
             changes[key] = kept / kept.sum()
         elif _is(key, "loss"):
-            changes[key] = loss_matrix(value, len(classes))[np.ix_(present, present)]
+            changes[key] = loss_matrix(value, len(classes), classes)[np.ix_(present, present)]
     return changes
 
 
@@ -97,3 +102,18 @@ def all_probabilities(model: Any, X: Table, classes: Array) -> Array:
     probabilities = np.zeros((len(X), len(classes)))
     probabilities[:, np.searchsorted(classes, model.classes_)] = model.predict_proba(X)
     return probabilities
+
+
+def all_scores(model: Any, X: Table, classes: Array) -> Array | None:
+    """(n, K) decision values, with −∞ in the column of a class that the model never saw.
+
+    Of two classes, each has its lead over the other. Values for pairs of classes give None.
+    """
+    values = np.asarray(model.decision_function(X))
+    if values.ndim == 1:
+        values = np.column_stack([-values, values])
+    if values.shape[1] != len(model.classes_):
+        return None
+    scores = np.full((len(X), len(classes)), -np.inf)
+    scores[:, np.searchsorted(classes, model.classes_)] = values
+    return scores

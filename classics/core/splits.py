@@ -1,7 +1,8 @@
 """Ways to divide cases into a learning set and a test set.
 
-`strata` gives each case's class as a number (all 0 in regression), and every part gets
-its share of each class. Cases of one group, such as a patient, stay on one side.
+`strata` gives each case's class as a number (all 0 in regression), and every part gets its
+share of each class. Cases of one group, such as a patient, stay on one side: then the units
+that are divided are the groups, each with its count of every class.
 """
 
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 
 from classics.core.checks import as_vector, check_count, check_number, encode
 from classics.numerics.arrays import Array, Data, Seed
+from classics.numerics.sharing import even_parts, random_part
 
 type Folds = Any  # a count, "loo", or one fold id a row
 
@@ -31,19 +33,21 @@ def seeds(rng: np.random.Generator, count: int) -> list[int]:
 
 def assign_folds(folds: Folds, strata: Array, random_state: Seed, groups: Data = None) -> Array:
     """Each case's fold, as a number from 0 to V − 1."""
-    unit, unit_strata = _units(strata, groups)
+    unit = _units(groups, len(strata))
     if isinstance(folds, str):
         if folds != "loo":
             raise ValueError(f"folds must be a count, 'loo' or one id a row, not {folds!r}.")
         return unit
     if np.ndim(folds) > 0:
         return _given_folds(folds, unit)
-    # Shuffle, sort by class, and deal the units out like cards.
-    V = min(check_count(folds, "folds", 2), len(unit_strata))
-    order = _shuffled_within(unit_strata, generator(random_state))
-    fold = np.empty(len(order), dtype=int)
-    fold[order] = np.arange(len(order)) % V
-    return fold[unit]
+
+    n, n_units, rng = len(unit), unit.max() + 1, generator(random_state)
+    V = min(check_count(folds, "folds", 2), n_units)
+    if n_units < n:
+        return even_parts(_class_counts(unit, strata), V, rng)[unit]
+    fold = np.empty(n, dtype=int)
+    fold[_shuffled_by_class(unit, strata, rng)] = np.arange(n) % V  # dealt out like cards
+    return fold
 
 
 def random_test_set(
@@ -51,42 +55,45 @@ def random_test_set(
 ) -> Array:
     """A mask of test cases: the given fraction of each class, rounded.
 
-    A class too small for that to give one case is tested now and then, at the same rate,
-    so that rare classes are not left out of the error.
+    A class too small for that to give one case is tested now and then, at the same rate, so
+    that rare classes are not left out of the error. With groups, each class is on both sides
+    if the groups allow it.
     """
-    rng = generator(random_state)
     fraction = check_number(test_fraction, "test_fraction", 0, 1, strict=True)
-    unit, unit_strata = _units(strata, groups)
-    sizes = np.bincount(unit_strata)
+    unit, n, rng = _units(groups, len(strata)), len(strata), generator(random_state)
+    if unit.max() + 1 < n:
+        return random_part(_class_counts(unit, strata), fraction, rng)[unit]
+
+    sizes = np.bincount(strata)
     due = sizes * fraction
     quota = np.minimum(np.floor(due + 0.5), sizes - 1)
     quota = np.where(quota > 0, quota, rng.random(len(sizes)) < due)
-
-    order = _shuffled_within(unit_strata, rng)
-    place = np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes)
-    test = np.zeros(len(order), dtype=bool)
-    test[order] = place < np.repeat(quota, sizes)
+    place_in_class = np.arange(n) - np.repeat(sizes.cumsum() - sizes, sizes)
+    test = np.zeros(n, dtype=bool)
+    test[_shuffled_by_class(unit, strata, rng)] = place_in_class < np.repeat(quota, sizes)
     if test.all() or not test.any():  # neither side may be empty
-        test[rng.integers(len(test))] ^= True
-    return test[unit]
+        test[unit == rng.integers(n)] ^= True
+    return test
 
 
-def _units(strata: Array, groups: Data) -> tuple[Array, Array]:
-    """The unit that each case moves with, and the commonest class of each unit."""
-    if groups is None:
-        unit, unit_strata = np.arange(len(strata)), strata
-    else:
-        names, unit = encode(as_vector(groups, len(strata), "groups"))
-        counts = np.zeros((len(names), strata.max() + 1), dtype=int)
-        np.add.at(counts, (unit, strata), 1)
-        unit_strata = counts.argmax(axis=1)
-    if len(unit_strata) < 2:
+def _units(groups: Data, n: int) -> Array:
+    """The number of the unit that each case moves with."""
+    unit = np.arange(n) if groups is None else encode(as_vector(groups, n, "groups"))[1]
+    if not unit.any():
         raise ValueError("One group or 1 sample cannot be split into learning and test sets.")
-    return unit, unit_strata
+    return unit
 
 
-def _shuffled_within(strata: Array, rng: np.random.Generator) -> Array:
-    order = rng.permutation(len(strata))
+def _class_counts(unit: Array, strata: Array) -> Array:
+    """(units, K)"""
+    counts = np.zeros((unit.max() + 1, strata.max() + 1), dtype=int)
+    np.add.at(counts, (unit, strata), 1)
+    return counts
+
+
+def _shuffled_by_class(unit: Array, strata: Array, rng: np.random.Generator) -> Array:
+    """The cases, each a unit of its own: class by class, in random order within each."""
+    order = np.argsort(unit)[rng.permutation(len(unit))]
     return order[np.argsort(strata[order], kind="stable")]
 
 

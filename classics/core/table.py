@@ -31,7 +31,7 @@ class Table(np.ndarray[Any, Any]):
         table = np.asarray(values, dtype=float).view(cls)
         table.names = None if names is None else np.asarray(names, dtype=object)
         table.row_names = None if row_names is None else np.asarray(row_names, dtype=object)
-        table.levels = levels or {}
+        table.levels = dict(levels or {})
         if table.names is not None and table.names.shape != table.shape[1:]:
             raise ValueError(f"{len(table.names)} names do not fit a table of shape {table.shape}.")
         return table

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -78,6 +79,9 @@ def _read(file: str, response: str) -> tuple[Table, Array]:
     first = header.index(response) + 1
     cells = np.array([row[first:] for row in rows], dtype=object)
     cells[cells == ""] = None
+    for column in cells.T:
+        with suppress(ValueError):  # a column of words stays as it is
+            column[:] = column.astype(float)
     X = as_table(cells)
     samples = [row[0] for row in rows] if first > 1 else None
     return Table(X, header[first:], X.levels, samples), np.array([row[first - 1] for row in rows])

@@ -1,4 +1,9 @@
-"""Fill missing values, with what the learning set says and nothing from other new cases."""
+"""Fill missing values, with what the learning set says and nothing from other new cases.
+
+A category is filled with the commonest, be it one column or a set of indicators.
+
+Definition: tests/definitions/preprocessing.py. Properties: tests/spec/test_preprocessing.py.
+"""
 
 import numpy as np
 
@@ -6,15 +11,10 @@ from classics.core.checks import check_choice, check_count
 from classics.core.models import Transformer
 from classics.core.table import Table
 from classics.core.text import matrix_table
-from classics.numerics.arrays import Array, blocks, ratio, squared_norms, without_rounding_noise
+from classics.numerics.arrays import Array, blocks, ratio
 from classics.numerics.columns import means_and_sds
-
-
-def medians(X: Array) -> Array:
-    """The median of each column's observed values, or 0 if it has none."""
-    ordered = np.sort(X, axis=0)  # NaN goes last
-    counts, columns = len(X) - np.isnan(X).sum(axis=0), np.arange(X.shape[1])
-    return np.nan_to_num(ordered[(counts - 1) // 2, columns] + ordered[counts // 2, columns]) / 2
+from classics.numerics.gaps import best_allowed, medians
+from classics.preprocessing.indicators import indicator_sets
 
 
 class Impute(Transformer):
@@ -22,8 +22,6 @@ class Impute(Transformer):
 
     A feature that the learning set never observed becomes 0 for every case.
     After `fit`: `fill_`, the value for each feature.
-
-    Definition: tests/definitions/preprocessing.py. Properties: tests/spec/test_preprocessing.py.
     """
 
     _accepts_missing = _accepts_categories = _fills_missing = True
@@ -32,14 +30,13 @@ class Impute(Transformer):
         self.strategy = strategy
 
     def _learn(self, X: Array, y: Array) -> None:
-        by_median = check_choice(self.strategy, "strategy", ("median", "mean")) == "median"
-        self._learn_fill(X, medians(X) if by_median else means_and_sds(X)[0])
-
-    def _learn_fill(self, X: Array, centres: Array) -> None:
-        self.fill_ = centres.copy()
+        if check_choice(self.strategy, "strategy", ("median", "mean")) == "median":
+            self.fill_ = medians(X)
+        else:
+            self.fill_, _ = means_and_sds(X)
+        for j, commonest in commonest_categories(self._named(X)).items():
+            self.fill_[j] = commonest
         self._never_seen = np.isnan(X).all(axis=0)
-        for j in self.levels_:
-            self.fill_[j] = np.bincount(X[~np.isnan(X[:, j]), j].astype(int), minlength=1).argmax()
 
     def _transform(self, X: Table) -> Table:
         values = np.asarray(X)
@@ -49,7 +46,7 @@ class Impute(Transformer):
         return matrix_table(self.fill_[:, None], self.feature_names_, ["filled with"])
 
 
-class KNNImpute(Impute):
+class KNNImpute(Transformer):
     """Fill a cell from the k features most correlated with its own, among those the case has.
 
     On the standardised scale a neighbouring feature with correlation r and value z predicts
@@ -57,66 +54,67 @@ class KNNImpute(Impute):
     Correlations come from the learning set, where a missing value counts as the mean: two
     features that are seldom seen together look weakly related. Categories get the commonest.
 
-    Definition: tests/definitions/preprocessing.py. Properties: tests/spec/test_preprocessing.py.
+    After `fit`: `sds_`, and `fill_`, the mean or commonest, which the neighbours then adjust.
     """
+
+    _accepts_missing = _accepts_categories = _fills_missing = True
+    _accepts_tiny_units = False
 
     def __init__(self, k: int = 5) -> None:
         self.k = k
 
     def _learn(self, X: Array, y: Array) -> None:
-        check_count(self.k, "k")
-        self.means_, self.sds_ = means_and_sds(X)
-        self.sds_[list(self.levels_)] = 0.0  # like a constant: it has no neighbours and is none
-        self._learn_fill(X, self.means_)
-        Z = np.nan_to_num(ratio(X - self.means_, self.sds_).T, copy=False)  # (p, n)
-        self._directions = ratio(Z, np.sqrt(squared_norms(Z))[:, None])
+        self._k = check_count(self.k, "k")
+        self.fill_, self.sds_ = means_and_sds(X)
+        for j, commonest in commonest_categories(self._named(X)).items():
+            self.fill_[j], self.sds_[j] = commonest, 0.0  # like a constant, it has no neighbours
+        self._never_seen = np.isnan(X).all(axis=0)
+
+        # With centred columns U of length 1, the correlations are UᵀU. That may be too large to
+        # keep, and U would give the cases away. So keep R of U = QR, for which RᵀR = UᵀU.
+        U = np.where(np.isnan(X) | (self.sds_ == 0), 0.0, X - self.fill_)
+        U *= ratio(1.0, np.linalg.norm(U, axis=0))
+        self._R = np.linalg.qr(U, mode="r")  # (min(n, p), p)
 
     def _transform(self, X: Table) -> Table:
-        filled = super()._transform(X)
-        varies = self.sds_ > 0
-        Z = np.where(varies, ratio(np.asarray(X) - self.means_, self.sds_), np.nan)
-        incomplete = np.flatnonzero(np.isnan(Z).any(axis=0) & varies)
+        values, varies = np.asarray(X), self.sds_ > 0
+        is_missing = np.isnan(values) | self._never_seen
+        filled = np.where(is_missing, self.fill_, values)
+        Z = (filled - self.fill_) * ratio(1.0, self.sds_)
+        can_predict = ~is_missing & varies  # (n, p)
+
+        incomplete = np.flatnonzero(is_missing.any(axis=0) & varies)
         for some in blocks(len(incomplete), X.shape[1], budget=2**20):
             features = incomplete[some]
-            correlations = self._directions[features] @ self._directions.T  # (features, p)
-            row, which = np.nonzero(np.isnan(Z[:, features]))
-            j = features[which]
-            filled[row, j] += self.sds_[j] * _mean_prediction(Z, row, correlations, which, self.k)
-        return filled
+            r = self._R[:, features].T @ self._R  # (features, p) correlations
+            i, f = np.nonzero(is_missing[:, features])  # a cell is case i of features[f]
+            neighbours, found = best_allowed(np.abs(r), f, can_predict, i, self._k)  # (cells, k)
+            predictions = r[f[:, None], neighbours] * Z[i[:, None], neighbours]
+            z = ratio((predictions * found).sum(axis=1), found.sum(axis=1))
+            filled[i, features[f]] += self.sds_[features[f]] * z
+        return X.with_values(filled)
+
+    @property
+    def means_(self) -> Array:
+        """`fill_` under its other name."""
+        return self.fill_
 
     def _describe(self) -> str:
-        return f"Each missing value is filled from its {self.k} most correlated features."
+        return f"Each missing value is filled from its {self._k} most correlated features."
 
 
-def _mean_prediction(Z: Array, row: Array, correlations: Array, which: Array, k: int) -> Array:
-    """For each cell, the mean of r z over the k strongest features that its row has observed.
-
-    They are nearly always among the few strongest of all, so the search starts there, and
-    widens only for the cells that come up short.
-    """
-    p = Z.shape[1]
-    predictions = np.zeros(len(row))
-    pending, width = np.arange(len(row)), 3 * k
-    while len(pending):
-        features, local = np.unique(which[pending], return_inverse=True)
-        candidates = _strongest(correlations[features], min(width, p))
-        short = np.zeros(len(pending), dtype=bool)
-        for part in blocks(len(pending), width, budget=2**20):
-            cells, columns = pending[part, None], candidates[local[part]]
-            votes = correlations[which[cells], columns] * Z[row[cells], columns]
-            observed = ~np.isnan(votes)
-            used = observed & (observed.cumsum(axis=1) <= k)
-            predictions[cells[:, 0]] = ratio(votes.sum(axis=1, where=used), used.sum(axis=1))
-            short[part] = (used.sum(axis=1) < k) & (width < p)
-        pending, width = pending[short], 4 * width
-    return predictions
-
-
-def _strongest(correlations: Array, width: int) -> Array:
-    """The columns of each row's largest absolute values, in order; ties go to the earliest."""
-    strength = np.abs(correlations)
-    least = np.partition(strength, -width, axis=1)[:, [-width]]
-    row, column = np.divmod(np.flatnonzero(strength >= least * (1 - 1e-9)), strength.shape[1])
-    order = np.lexsort((-without_rounding_noise(strength[row, column]), row))
-    first = np.searchsorted(row, np.arange(len(strength)))
-    return column[order][first[:, None] + np.arange(width)]
+def commonest_categories(X: Table) -> dict[int, float]:
+    """For each column that codes a category, its value in the commonest; on a tie, the first."""
+    values = np.asarray(X)
+    commonest: dict[int, float] = {}
+    for columns in indicator_sets(values, X.labels):
+        indicators = values[:, columns][~np.isnan(values[:, columns[0]])]
+        if len(indicators):
+            is_on = indicators > indicators.min(axis=0)
+            category = is_on @ np.arange(1, len(columns) + 1)  # 0 if it has no indicator
+            example = np.argmax(category == np.bincount(category).argmax())
+            commonest |= dict(zip(columns, indicators[example], strict=True))
+    for j in X.levels:
+        codes = values[~np.isnan(values[:, j]), j].astype(int)
+        commonest[j] = int(np.bincount(codes, minlength=1).argmax())
+    return commonest

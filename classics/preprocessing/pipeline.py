@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-from classics.core.estimator import Estimator, clone, is_estimator
+from classics.core.estimator import Estimator, clone, is_estimator, takes
 from classics.core.models import is_classifier
 from classics.core.table import Table
 from classics.core.text import sections
 from classics.numerics.arrays import Array, Data
-from classics.preprocessing.wrapper import Wrapper
+from classics.preprocessing.wrapper import Wrapper, input_for, names_after
 
 
 class Pipeline(Wrapper):
     """Each step is fitted to what the steps before it make of the learning set.
 
+    New cases go through the same fitted steps, and the last one, `model_`, predicts them.
     A step's arguments are reached by its class in lower case, as in `selectfeatures__k`,
     or by the name in a pair (name, step). After `fit`, `steps_` and `pipeline[i]` give
     the fitted copies.
@@ -27,32 +28,47 @@ class Pipeline(Wrapper):
     def __init__(self, steps: Sequence[Any]) -> None:
         self.steps = steps
 
-    def _learn(self, X: Array, y: Data) -> None:
-        self.steps_ = [clone(step) for step in self._checked_steps()]
-        table = Table(X, self.feature_names_, self.levels_, self._row_names)
-        for step in self.steps_[:-1]:
-            table = step.fit(table, y).transform(table)
-        self.model_ = self.steps_[-1].fit(table, y)
+    def fit(self, X: Data, y: Data = None, groups: Data = None) -> Self:
+        """Fit the steps in turn. `groups` goes to those that resample inside their own fit."""
+        return self._fit(X, y, groups)
 
-    def _model_input(self, X: Data) -> Array:
-        table: Array = self._named(self._new_cases(X))
+    def _learn(self, X: Array, y: Data, groups: Data) -> None:
+        *transformers, model = clone(self._checked_steps())
+        X = Table(X, self.feature_names_, self.levels_, self._row_names)
+        for step in transformers:
+            _fit_step(step, X, y, groups)
+            X = step.transform(input_for(step, X))
+        _fit_step(model, X, y, groups)
+        self.steps_ = [*transformers, model]
+
+    def _prepared(self, X: Data) -> Array:
+        """New cases after every step but the last. `Wrapper` hands them to `model_`."""
+        X = self._named(self._new_cases(X))
         for step in self.steps_[:-1]:
-            table = step.transform(table)
-        return table
+            X = step.transform(input_for(step, X))
+        return X
 
     @property
-    def _template(self) -> Any:
-        return self._checked_steps()[-1]
-
-    @property
-    def _is_pairwise(self) -> bool:
-        return any(getattr(step, "_is_pairwise", False) for step in self._parts().values())
+    def model_(self) -> Any:
+        """The last step, fitted."""
+        return self.steps_[-1]
 
     def __getitem__(self, index: int) -> Any:
         self._require_fit()
         return self.steps_[index]
 
+    def _describe(self) -> str:
+        parts = [f"Step {i}: {step!r}\n{_summary(step)}" for i, step in enumerate(self.steps_, 1)]
+        warning = (
+            "Any error that the last step reports has seen the labels through the steps before "
+            "it.\nIt is not the pipeline's error: cross_validate gives that."
+        )
+        return sections(*parts, warning if len(parts) > 1 and is_classifier(self) else "")
+
+    # The steps as arguments
+
     def _parts(self) -> dict[str, Any]:
+        """The steps by name. One whose name is taken gets its place added, as in impute3."""
         parts: dict[str, Any] = {}
         for step in self.steps if isinstance(self.steps, list | tuple) else ():
             name, step = step if isinstance(step, tuple) else (type(step).__name__.lower(), step)
@@ -78,13 +94,23 @@ class Pipeline(Wrapper):
                 raise ValueError(f"{step!r} does not transform, so it can only be the last step.")
         return steps
 
-    def _describe(self) -> str:
-        parts = [f"Step {i}: {step!r}\n{_summary(step)}" for i, step in enumerate(self.steps_, 1)]
-        warning = (
-            "Any error that the last step reports has seen the labels through the steps before "
-            "it.\nIt is not the pipeline's error: cross_validate gives that."
-        )
-        return sections(*parts, warning if len(parts) > 1 and is_classifier(self) else "")
+    @property
+    def _template(self) -> Any:
+        return self._checked_steps()[-1]
+
+    @property
+    def _is_pairwise(self) -> bool:
+        return any(getattr(step, "_is_pairwise", False) for step in self._parts().values())
+
+    def _names_out(self, names: Array) -> Array:
+        for step in self.steps_:
+            names = names_after(step, names)
+        return names
+
+
+def _fit_step(step: Any, X: Array, y: Data, groups: Data) -> None:
+    options = {"groups": groups} if groups is not None and takes(step, "groups") else {}
+    step.fit(input_for(step, X), y, **options)
 
 
 def _summary(step: Any) -> str:

@@ -22,14 +22,16 @@ class Standardize(Transformer):
     """
 
     _accepts_missing = _accepts_categories = True
+    _accepts_tiny_units = False
 
     def _learn(self, X: Array, y: Array) -> None:
         self.means_, self.sds_ = means_and_sds(X)
-        self.means_[list(self.levels_)], self.sds_[list(self.levels_)] = 0.0, 1.0
+        for j in self.levels_:  # a categorical column, whose codes must stay as they are
+            self.means_[j], self.sds_[j] = 0.0, 1.0
 
     def _transform(self, X: Table) -> Table:
         standardised = np.asarray(X) - self.means_
-        standardised *= ratio(1.0, self.sds_)
+        standardised *= ratio(1.0, self.sds_)  # 0 where the sd is 0
         return X.with_values(standardised)
 
     def _describe(self) -> str:
@@ -69,3 +71,6 @@ class ApplyFunction(Transformer):
                 "asinh is defined everywhere."
             )
         return X.with_values(values)
+
+    def _names_out(self, names: Array) -> Array:
+        return names

@@ -1,59 +1,70 @@
 """The base of estimators that predict through another: pipelines and tuned models."""
 
 from collections.abc import Callable
+from importlib.util import find_spec
+from types import MethodType
 from typing import Any
 
+import numpy as np
+
 from classics.core.estimator import Estimator
+from classics.core.interop import as_frame, framed
 from classics.core.models import is_classifier
+from classics.core.table import Table, default_names
 from classics.numerics.arrays import Array, Data
 
 
 class Wrapper(Estimator):
-    """Has the methods that its model has, and no others, since callers look to see which."""
+    """Prepares new cases and hands them to `model_`.
+
+    It has the methods that its model has, and no others, since callers look to see which.
+    """
 
     _accepts_missing = _accepts_categories = True  # the parts refuse what they cannot use
     model_: Any
 
     @property
     def _template(self) -> Any:
-        """The unfitted model."""
+        """The model before it is fitted."""
         raise NotImplementedError
 
-    def _model_input(self, X: Data) -> Array:
+    def _prepared(self, X: Data) -> Array:
+        """New cases as `model_` takes them."""
         return self._named(self._new_cases(X))
 
-    def _through(self, method: str) -> Callable[..., Any]:
-        if not hasattr(self._template, method):
-            raise AttributeError(f"{type(self._template).__name__} has no {method}.")
+    def _passed_on(self, name: str) -> Callable[..., Any]:
+        if not hasattr(self._model, name):
+            raise AttributeError(f"{type(self._model).__name__} has no {name}.")
 
-        def call(X: Data) -> Any:
-            prepared = self._model_input(X)
-            return getattr(self.model_, method)(prepared)
+        def method(self: Wrapper, X: Data, *more: Any, **options: Any) -> Any:
+            prepared = self._prepared(X)
+            return getattr(self.model_, name)(input_for(self.model_, prepared), *more, **options)
 
-        call.__name__ = method
-        return call
+        method.__name__ = name
+        return MethodType(framed(method) if name == "transform" else method, self)
 
-    predict = property(lambda self: self._through("predict"))
-    predict_proba = property(lambda self: self._through("predict_proba"))
-    decision_function = property(lambda self: self._through("decision_function"))
-    transform = property(lambda self: self._through("transform"))
+    predict = property(lambda self: self._passed_on("predict"))
+    predict_proba = property(lambda self: self._passed_on("predict_proba"))
+    decision_function = property(lambda self: self._passed_on("decision_function"))
+    transform = property(lambda self: self._passed_on("transform"))
 
     @property
-    def score(self) -> Callable[[Data, Data], float]:
+    def score(self) -> Callable[..., float]:
         """The model's score on prepared cases."""
-        self._through("score")
+        passed_on = self._passed_on("score")
 
-        def score(X: Data, y: Data) -> float:
-            prepared = self._model_input(X)
-            return self.model_.score(prepared, y)
+        def score(X: Data, y: Data, sample_weight: Data = None) -> float:
+            if sample_weight is None:
+                return passed_on(X, y)
+            return passed_on(X, y, sample_weight=sample_weight)
 
         return score
 
     @property
     def fit_transform(self) -> Callable[..., Array]:
         """Fit, then transform the same cases."""
-        self._through("transform")
-        return lambda X, y=None: self.fit(X, y).transform(X)
+        self._passed_on("transform")
+        return lambda X, y=None, **options: self.fit(X, y, **options).transform(X)
 
     @property
     def classes_(self) -> Array:
@@ -61,21 +72,43 @@ class Wrapper(Estimator):
         return self.model_.classes_
 
     @property
+    def _model(self) -> Any:
+        return self.model_ if self._is_fitted else self._template
+
+    # What scikit-learn asks
+
+    @property
     def _estimator_type(self) -> str | None:
-        if not hasattr(self._template, "predict"):
+        if not hasattr(self._model, "predict"):
             return None
-        return "classifier" if is_classifier(self._template) else "regressor"
+        return "classifier" if is_classifier(self._model) else "regressor"
+
+    def _names_out(self, names: Array) -> Data:
+        return names_after(self.model_, names)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self._copes_with_missing()
-        return tags
-
-    def _copes_with_missing(self) -> bool:
-        """Whether every part takes missing values, up to one that fills them."""
-        for part in self._parts().values():
-            if not part.__sklearn_tags__().input_tags.allow_nan:
-                return False
+        for part in self._parts().values():  # up to one that fills the gaps, all must take them
+            tags.input_tags.allow_nan &= part.__sklearn_tags__().input_tags.allow_nan
             if getattr(part, "_fills_missing", False):
                 break
-        return True
+        return tags
+
+
+def input_for(estimator: Any, X: Data) -> Data:
+    """X, or a frame of it for an estimator of scikit-learn's that finds its columns by name."""
+    if isinstance(estimator, Estimator) or not isinstance(X, Table) or X.names is None:
+        return X
+    params = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    has_column_transformer = any(key.endswith("transformers") for key in params)
+    is_named = X.levels or not np.array_equal(X.names, default_names(X.shape[1]))
+    if hasattr(estimator, "feature_names_in_") or (has_column_transformer and is_named):
+        return as_frame(X, "pandas" if find_spec("pandas") else "polars")
+    return X
+
+
+def names_after(step: Any, names: Array) -> Array:
+    """The names that a fitted step, ours or scikit-learn's, gives to columns with these names."""
+    if isinstance(step, Estimator):
+        return np.array(step._names_out(names), dtype=object)
+    return step.get_feature_names_out(names)
