@@ -89,7 +89,7 @@ class Shortlists:
             np.matmul(self._B, other.T, out=out)
             return a[:, -2]
         a, by_row = a[:, :-2], np.empty(out.T.shape, out.dtype)
-        for some in blocks(self.n, a.shape[1], 2**16):
+        for some in blocks(self.n, a.shape[1], 2**18):
             b = np.asfortranarray(self._B[some, :-2])  # NumPy is slow along short rows
             for rows in blocks(len(a), b.size):
                 by_row[rows, some] = self.norm((b.T - a[rows, :, None]).mT)
