@@ -1,18 +1,17 @@
 """LDA's errors on many small datasets at once, for simulations.
 
-The functions behind LDA accept leading axes, so one call serves all the datasets that have
-the same class sizes. Properties: tests/spec/test_discriminants.py.
+The functions that LDA calls accept leading axes, so one call serves all the datasets that have
+the same class sizes. `_fit` and `_decide` repeat the steps of lda.py, and a property in
+tests/spec/test_discriminants.py fails if the two come to differ.
 """
 
 import numpy as np
 
-from classics.core.decision import bayes_decision
-from classics.discriminant import leave_one_out
-from classics.discriminant.lda import distances_to_centres
-from classics.discriminant.rule import gaussian_posteriors
-from classics.discriminant.sphering import Sphering, sphere_within_classes
-from classics.numerics.arrays import Array, Data, blocks, indicators
-from classics.numerics.moments import Moments, class_moments
+from classics.core.decision import softmax_decision
+from classics.discriminant.leave_one_out import pooled_distances, shares_without_each_case
+from classics.numerics.arrays import Array, Data, blocks, indicators, squared_norms
+from classics.numerics.moments import Moments, class_moments, residuals
+from classics.numerics.sphering import Sphering, cross_products, sphere
 
 
 def lda_errors(X: Data, y: Data) -> tuple[Array, Array]:
@@ -40,25 +39,26 @@ def lda_errors(X: Data, y: Data) -> tuple[Array, Array]:
 
 
 def _errors(X: Array, y: Array) -> Array:
-    moments, within = _fit(X, y)
-    distances, exact = leave_one_out.lda(X, y, moments, within)
-    priors = (moments.counts - indicators(y, len(moments.counts)).T) / (len(y) - 1)
-    held_out = bayes_decision(gaussian_posteriors(distances, 0.0, priors))
-    for i in np.flatnonzero(~exact.all(axis=0)):  # singular without the case, so refit
-        some, others = X[~exact[:, i]], np.arange(len(y)) != i
-        held_out[~exact[:, i], i] = _decide(some[:, [i]], *_fit(some[:, others], y[others]))[:, 0]
-    return np.mean([_decide(X, moments, within) != y, held_out != y], axis=-1)
+    moments, sphering = _fit(X, y)
+    distances, is_exact = pooled_distances(X, y, moments, sphering)
+    held_out = softmax_decision(np.log(shares_without_each_case(y)) - distances / 2)
+    for i in np.flatnonzero(~is_exact.all(axis=0)):  # singular without the case, so refit
+        some, others = X[~is_exact[:, i]], np.arange(len(y)) != i
+        refitted = _fit(some[:, others], y[others])
+        held_out[~is_exact[:, i], i] = _decide(some[:, [i]], *refitted)[:, 0]
+    return np.mean([_decide(X, moments, sphering) != y, held_out != y], axis=-1)
 
 
 def _fit(X: Array, y: Array) -> tuple[Moments, Sphering]:
-    moments = class_moments(X, y, y.max() + 1, matrices=int(X.shape[-1] <= len(y)))
+    moments = class_moments(X, y)
     if not moments.squares.any(axis=-2).all():
         raise ValueError("A feature is constant within the classes: fit LDA to each dataset.")
-    return moments, sphere_within_classes(X, y, moments)
+    W = cross_products(residuals(X, y, moments), divisor=len(y) - len(moments.counts))
+    return moments, sphere(W)
 
 
-def _decide(X: Array, moments: Moments, within: Sphering) -> Array:
+def _decide(X: Array, moments: Moments, sphering: Sphering) -> Array:
     origin = moments.means[:, :1]
-    scores, centres = (X - origin) @ within.matrix, (moments.means - origin) @ within.matrix
-    priors = moments.counts / moments.counts.sum()
-    return bayes_decision(gaussian_posteriors(distances_to_centres(scores, centres), 0.0, priors))
+    scores, centres = (X - origin) @ sphering.matrix, (moments.means - origin) @ sphering.matrix
+    distances = squared_norms(scores[:, :, None] - centres[:, None])  # (datasets, n, K)
+    return softmax_decision(np.log(moments.counts / moments.counts.sum()) - distances / 2)

@@ -1,93 +1,116 @@
-"""The diagonal rules, which take the features to be independent within a class.
+"""The diagonal rules: Gaussian classes, within which the features are independent.
 
-    d_k(x) = Σ_j (x_j − μ_kj)² / σ²_kj        log det Σ_k = Σ_j log σ²_kj
+    log P(k | x) = log π_k − Σ_j (x_j − μ_kj)² / 2σ²_kj − Σ_j log σ²_kj / 2 + constant
 
 The assumption is false for genes, but it leaves p variances to estimate in place of
-p (p + 1) / 2 covariances, and with few cases that gains more than it loses. DQDA is also
-known as Gaussian naive Bayes.
+p (p + 1) / 2 covariances, and with few cases that gains more than it loses.
+
+Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
 """
+
+from typing import Any
 
 import numpy as np
 
-from classics.core.text import matrix_table, sections
-from classics.discriminant import leave_one_out
-from classics.discriminant.rule import FAR, ExpandedRule, LinearRule, gaussian_posteriors
-from classics.discriminant.sphering import perfect_features
-from classics.numerics.arrays import Array, linear_scores, ratio
-from classics.numerics.moments import Moments
+from classics.core.decision import Loss, Priors, checked_loss, class_priors
+from classics.core.models import LogOddsClassifier
+from classics.discriminant.degenerate import with_perfect_features
+from classics.discriminant.reports import describe_diagonal, flat_boundary, wanted_columns
+from classics.numerics.arrays import Array, Data, log, ratio
+from classics.numerics.centres import relative_distances, squared_distances
+from classics.numerics.moments import Moments, class_moments
 
 
-def common_variances(moments: Moments) -> Array:
-    """The pooled variances. Only a feature that is constant throughout keeps 0, and is ignored."""
-    variances = moments.pooled_variances
-    perfect, tiny = perfect_features(moments)
-    variances[perfect] = tiny
-    return variances
+def pooled_variances(moments: Moments) -> Array:
+    """(p,): each feature's sum of squares about the class means, divided by n − K."""
+    n, K = moments.counts.sum(), len(moments.counts)
+    variances = moments.squares.sum(axis=0) / max(n - K, 1)
+    return with_perfect_features(variances, moments.means)  # changes only variances of 0
 
 
-class DiagonalRule(ExpandedRule):
-    """What DLDA and DQDA share, given `variances_`."""
-
-    variances_: Array
-
-    @property
-    def _class_variances(self) -> Array:
-        return np.broadcast_to(self.variances_, self.means_.shape)
-
-    def _solve(self, vectors: Array) -> Array:
-        return ratio(vectors, self.variances_)
-
-    def _squared_lengths(self, k: int, differences: Array) -> Array:
-        return np.square(differences, out=differences) @ ratio(1.0, self._class_variances[k])
-
-    def _covariances(self, columns: list[int]) -> Array:
-        return self._class_variances[:, columns, None] * np.eye(len(columns))
-
-    def _describe(self) -> str:
-        sds = np.sqrt(np.atleast_2d(self.variances_))
-        rows = self.classes_ if len(sds) > 1 else ["pooled"]
-        table = matrix_table(sds, rows, self.feature_names_)
-        return sections(super()._describe(), f"Standard deviations within groups:\n{table}")
-
-
-class DLDA(DiagonalRule, LinearRule):
+class DLDA(LogOddsClassifier):
     """Diagonal linear discriminant analysis: the classes share their variances.
 
     After `fit`: `priors_`, `means_` (K × p) and `variances_` (p).
-
-    Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
     """
 
-    def _learn_covariance(self, X: Array, y: Array, moments: Moments) -> None:
-        self.variances_ = common_variances(moments)
+    def __init__(self, priors: Priors = None, loss: Loss = None) -> None:
+        self.priors = priors
+        self.loss = loss
 
-    def _leave_one_out(self, X: Array, y: Array) -> tuple[Array, Array]:
-        distances, exact = leave_one_out.dlda(X, y, self._moments)
-        return gaussian_posteriors(distances, 0.0, leave_one_out.priors(self, y)), exact
+    def _learn(self, X: Array, y: Array) -> None:
+        moments = class_moments(X, y)
+        self.priors_ = class_priors(self.priors, self.classes_, moments.counts)
+        self.loss_ = checked_loss(self.loss, self.classes_)
+        self.means_ = moments.means  # (K, p)
+        self.variances_ = pooled_variances(moments)  # (p,)
+
+    def _log_odds(self, X: Array) -> Array:
+        precisions = ratio(1, self.variances_)  # 1 / σ²_j; 0 for a constant, which is ignored
+        # (n, K): Σ_j (x_j − μ_kj)² / σ²_j, less the terms in x², which all classes share
+        distances = relative_distances(X, self.means_, precisions)
+        return log(self.priors_) - distances / 2
+
+    # What a fitted model shows
+
+    def boundary(self, first: Any, second: Any) -> tuple[Array, float]:
+        """(w, c) such that the rule prefers the first class to the second where w·x + c > 0."""
+        return flat_boundary(self, first, second, lambda gap: ratio(gap, self.variances_))
+
+    def distance_to_nearest_centre(self, X: Data) -> Array:
+        """Each case's Mahalanobis distance to the nearest class mean."""
+        distances = squared_distances(self._new_cases(X), self.means_, ratio(1, self.variances_))
+        return np.sqrt(distances.min(axis=1))
+
+    def class_covariances(self, features: Data = None) -> Array:
+        """(K, m, m): each class's covariance of m features, by name or number; by default all."""
+        columns = wanted_columns(self, features)
+        return np.array([np.diag(self.variances_[columns])] * len(self.classes_))
+
+    def _describe(self) -> str:
+        return describe_diagonal(self, self.variances_[None], ["pooled"])
 
 
-class DQDA(DiagonalRule):
-    """Diagonal quadratic discriminant analysis: each class has its own variances.
+class DQDA(LogOddsClassifier):
+    """Diagonal quadratic discriminant analysis, or Gaussian naive Bayes: variances by class.
 
     Where a class shows no variance in a feature, as a class of one never does, it takes the
     pooled variance. A variance of 0 would claim a certainty that a few cases cannot give.
 
     After `fit`: `priors_`, `means_` and `variances_` (both K × p).
-
-    Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
     """
 
-    def _learn_covariance(self, X: Array, y: Array, moments: Moments) -> None:
-        self.variances_ = moments.squares / np.maximum(moments.counts - 1, 1)[:, None]
-        if not self.variances_.all():
-            self.variances_ += (self.variances_ == 0) * common_variances(moments)
-        self._log_determinants = np.log(self.variances_ + (self.variances_ == 0)).sum(axis=1)
+    def __init__(self, priors: Priors = None, loss: Loss = None) -> None:
+        self.priors = priors
+        self.loss = loss
 
-    def _curved_terms(self, Z: Array) -> Array:
-        with np.errstate(over="ignore"):
-            return np.fmin(linear_scores(ratio(1.0, self.variances_), np.square(Z)), FAR)
+    def _learn(self, X: Array, y: Array) -> None:
+        moments = class_moments(X, y)
+        self.priors_ = class_priors(self.priors, self.classes_, moments.counts)
+        self.loss_ = checked_loss(self.loss, self.classes_)
+        self.means_ = moments.means  # (K, p)
+        variances = ratio(moments.squares, moments.counts[:, None] - 1)  # (K, p)
+        self.variances_ = np.where(variances > 0, variances, pooled_variances(moments))
 
-    def _leave_one_out(self, X: Array, y: Array) -> tuple[Array, Array]:
-        terms, exact = leave_one_out.dqda(self._distances(X), X, y, self._moments)
-        priors = leave_one_out.priors(self, y)
-        return gaussian_posteriors(terms, self._log_determinants, priors), exact
+    def _log_odds(self, X: Array) -> Array:
+        precisions = ratio(1, self.variances_)  # 1 / σ²_kj; 0 for a constant, which is ignored
+        distances = squared_distances(
+            X, self.means_, precisions
+        )  # (n, K): Σ_j (x_j − μ_kj)² / σ²_kj
+        log_determinants = np.log(np.where(precisions > 0, self.variances_, 1)).sum(axis=1)  # (K,)
+        return log(self.priors_) - log_determinants / 2 - distances / 2
+
+    # What a fitted model shows
+
+    def distance_to_nearest_centre(self, X: Data) -> Array:
+        """Each case's Mahalanobis distance to the nearest class mean."""
+        distances = squared_distances(self._new_cases(X), self.means_, ratio(1, self.variances_))
+        return np.sqrt(distances.min(axis=1))
+
+    def class_covariances(self, features: Data = None) -> Array:
+        """(K, m, m): each class's covariance of m features, by name or number; by default all."""
+        columns = wanted_columns(self, features)
+        return np.array([np.diag(variances[columns]) for variances in self.variances_])
+
+    def _describe(self) -> str:
+        return describe_diagonal(self, self.variances_, self.classes_)

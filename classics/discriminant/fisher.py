@@ -1,58 +1,103 @@
 """Fisher's rule: the nearest class mean in the first few discriminant variables.
 
 Fisher looked for the combinations a of the features with the largest ratio aᵀBa / aᵀWa of
-variance between classes to variance within. He assumed no densities, yet these are the
-discriminants of LDA. With all of them, his rule is LDA with equal priors.
+variance between classes to variance within. After sphering, by an A with Aᵀ W A = I, only aᵀBa
+is left to maximise, and the answers are the principal axes of the class means.
+
+He assumed no densities, yet with all the discriminants his rule is LDA with equal priors.
+
+Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
 """
 
 import numpy as np
 
 from classics.core.checks import check_count
 from classics.core.models import ScoringClassifier
-from classics.core.text import matrix_table, sections
-from classics.discriminant import leave_one_out
-from classics.discriminant.lda import LDA, Discriminants
-from classics.discriminant.rule import gaussian_posteriors
-from classics.numerics.arrays import TIE, Array
+from classics.discriminant.degenerate import usable_directions
+from classics.discriminant.diagonal import pooled_variances
+from classics.discriminant.reports import describe_fisher, named_scores
+from classics.numerics.arrays import TIE, Array, Data, without_rounding_noise
+from classics.numerics.centres import project, squared_distances
+from classics.numerics.frozen import read_only
+from classics.numerics.moments import Moments, class_moments, residuals
+from classics.numerics.sphering import cross_products, sphere
 
 
-class FisherLDA(Discriminants, ScoringClassifier):
+def discriminants(A: Array, moments: Moments, priors: Array) -> tuple[Array, Array]:
+    """The (p, d) discriminants, best first, and each one's share of the variance between classes.
+
+    A spheres W, and B = Σ_k π_k (μ_k − centre)(μ_k − centre)ᵀ.
+    """
+    sphered_means = (moments.means - priors @ moments.means) @ A
+    root_of_B = np.sqrt(priors)[:, None] * sphered_means  # after sphering, B = rootᵀ root
+    _, sds, axes = np.linalg.svd(root_of_B, full_matrices=False)  # so B's eigenvectors are `axes`
+    d = min(np.count_nonzero(sds > TIE * sds[0]), len(priors) - 1)
+    scaling = A @ axes[:d].T  # back to the original features
+    return _with_fixed_signs(scaling, moments), sds[:d] ** 2 / np.sum(sds[:d] ** 2)
+
+
+class FisherLDA(ScoringClassifier):
     """Fisher's rule on at most `n_components` discriminants; by default all.
 
-    After `fit`: `means_`, `centre_`, `scaling_` and `proportion_of_trace_`, as in `LDA`.
-
-    Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
+    A class's score is minus half the squared distance to its mean.
+    After `fit`: `means_`, `scaling_`, `centre_` and `proportion_of_trace_`, as in `LDA`.
     """
 
     def __init__(self, n_components: int | None = None) -> None:
         self.n_components = n_components
 
     def _learn(self, X: Array, y: Array) -> None:
-        d = None if self.n_components is None else check_count(self.n_components, "n_components")
-        self._lda = LDA().fit(self._named(X), y)
-        self.means_, self.centre_ = self._lda.means_, self._lda.centre_
-        self.scaling_ = self._lda.scaling_[:, :d]
-        self.proportion_of_trace_ = self._lda.proportion_of_trace_[:d]
+        n, K = len(y), len(self.classes_)
+        d = K if self.n_components is None else check_count(self.n_components, "n_components")
+        moments = class_moments(X, y)
+        class_shares = moments.counts / n
+        self.means_ = moments.means  # (K, p)
+        self._centre = class_shares @ self.means_
+
+        R = residuals(X, y, moments)  # (n, p): each case minus its class mean
+        W = cross_products(R, divisor=n - K)  # (p, p): the pooled covariance, Rᵀ R / (n − K)
+
+        self._sphering = sphere(W)
+        # The sphering's own matrix, unless W is singular.
+        A = usable_directions(self._sphering, moments, self.feature_names_)
+        scaling, shares = discriminants(A, moments, class_shares)
+        self.scaling_, self._shares = scaling[:, :d], shares[:d]
 
     def _scores(self, X: Array) -> Array:
-        return _nearness(self._score_distances(self._project(X)))
+        distances = squared_distances(self._project(X), self._project(self.means_))  # (n, K)
+        nearest = distances.min(axis=1, keepdims=True)
+        is_tied = distances <= nearest + 2 * TIE  # rounding must not settle a tie
+        return np.where(is_tied, nearest, distances) / -2
 
-    def _leave_one_out(self, X: Array, y: Array) -> tuple[Array, Array]:
-        distances, exact = leave_one_out.lda(X, y, self._lda._moments, self._lda._within)
-        keeps_all = self.n_components is None or self.n_components >= len(self.classes_) - 1
-        return gaussian_posteriors(distances, 0.0, np.ones(1)), exact & keeps_all
+    def _project(self, X: Array) -> Array:
+        return project(X, self.centre_, self.scaling_)  # (X − centre_) @ scaling_
+
+    # What a fitted model shows
+
+    @property
+    def centre_(self) -> Array:
+        """(p,): the mean of the learning set, where the discriminants are 0."""
+        return read_only(self._centre)
+
+    @property
+    def proportion_of_trace_(self) -> Array:
+        """Each discriminant's share of the variance between classes."""
+        return read_only(self._shares)
+
+    def transform(self, X: Data) -> Array:
+        """(n, discriminants): their values, which have unit variance within classes."""
+        return named_scores(self, self._project(self._new_cases(X)))
+
+    def fit_transform(self, X: Data, y: Data) -> Array:
+        """Fit, then transform the same cases."""
+        return self.fit(X, y).transform(X)
 
     def _describe(self) -> str:
-        names = self._score_names
-        return sections(
-            "Coefficients of linear discriminants:\n"
-            + matrix_table(self.scaling_, self.feature_names_, names),
-            "Group means on the discriminants:\n"
-            + matrix_table(self._project(self.means_), self.classes_, names),
-        )
+        return describe_fisher(self, self._project(self.means_))
 
 
-def _nearness(distances: Array) -> Array:
-    """Minus half the squared distances, with ties for the nearest made exact."""
-    nearest = distances.min(axis=1, keepdims=True)
-    return np.where(distances <= nearest + 2 * TIE, nearest, distances) / -2
+def _with_fixed_signs(scaling: Array, moments: Moments) -> Array:
+    """Signs are arbitrary: make the largest standardised coefficient of each column positive."""
+    sizes = without_rounding_noise(np.abs(scaling.T) * np.sqrt(pooled_variances(moments)))
+    leading = scaling[sizes.argmax(axis=1), np.arange(len(sizes))]
+    return np.where(leading < 0, -scaling, scaling)

@@ -7,13 +7,14 @@ import numpy as np
 from classics.core.checks import as_classes, check_count, find_class
 from classics.core.decision import Loss, Priors, checked_loss, class_priors
 from classics.core.features import as_table, check_values
+from classics.core.models import LogOddsClassifier
 from classics.core.splits import generator
-from classics.discriminant.rule import GaussianClassifier
-from classics.discriminant.sphering import sphered_lengths
-from classics.numerics.arrays import Array, Data, Seed
+from classics.discriminant.reports import describe_groups, wanted_columns
+from classics.numerics.arrays import Array, Data, Seed, log
+from classics.numerics.centres import sphered_distances
 
 
-class GaussianRule(GaussianClassifier):
+class GaussianRule(LogOddsClassifier):
     """Classes 0, …, K − 1 with the densities N(means[k], covariances[k]).
 
     `means` is K × p, and `covariances` is K × p × p, or p × p if the classes share it.
@@ -25,10 +26,17 @@ class GaussianRule(GaussianClassifier):
     def __init__(
         self, means: Data, covariances: Data, priors: Priors = "equal", loss: Loss = None
     ) -> None:
-        super().__init__(priors, loss)
         self.means = means
         self.covariances = covariances
+        self.priors = priors
+        self.loss = loss
         self._prepare()
+
+    def _log_odds(self, X: Array) -> Array:
+        # With Σ_k = L Lᵀ and A = L⁻ᵀ, the Mahalanobis distance is |(x − μ_k) A|².
+        distances = sphered_distances(X, self.means_, self._A)  # (n, K)
+        log_determinants = 2 * np.log(self._L.diagonal(axis1=1, axis2=2)).sum(axis=1)  # (K,)
+        return log(self.priors_) - log_determinants / 2 - distances / 2
 
     def _prepare(self) -> None:
         if np.ndim(self.means) != 2 or len(self.means) < 2:
@@ -41,9 +49,8 @@ class GaussianRule(GaussianClassifier):
         self.priors_ = class_priors(self.priors, self.classes_, np.ones(K))
         self.loss_ = checked_loss(self.loss, self.classes_)
 
-        self._roots = _cholesky_roots(np.asarray(self.covariances, dtype=float), K, p)  # Σ = L Lᵀ
-        self._spherings = np.linalg.inv(self._roots).mT
-        self._log_determinants = 2 * np.log(self._roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
+        self._L = _cholesky_roots(np.asarray(self.covariances, dtype=float), K, p)  # (K, p, p)
+        self._A = np.linalg.inv(self._L).mT
         self._is_fitted = True
 
     def fit(self, X: Data, y: Data = None) -> Self:
@@ -57,20 +64,26 @@ class GaussianRule(GaussianClassifier):
         super().set_params(**params)._prepare()
         return self
 
-    def _squared_lengths(self, k: int, differences: Array) -> Array:
-        return sphered_lengths(differences, self._spherings[k])
-
-    def _covariances(self, columns: list[int]) -> Array:
-        return self._roots[:, columns] @ self._roots[:, columns].mT
-
     def sample(self, n: int, random_state: Seed = None) -> tuple[Array, Array]:
         """n cases (X, y): each class is drawn from the priors, then x from its density."""
         rng = generator(random_state)
         y = rng.choice(self.classes_, size=check_count(n, "n"), p=self.priors_)
         X = rng.standard_normal((n, self.n_features_in_))
         for k in self.classes_:
-            X[y == k] = self.means_[k] + X[y == k] @ self._roots[k].T
+            X[y == k] = self.means_[k] + X[y == k] @ self._L[k].T
         return X, y
+
+    def distance_to_nearest_centre(self, X: Data) -> Array:
+        """Each case's Mahalanobis distance to the nearest class mean."""
+        return np.sqrt(sphered_distances(self._new_cases(X), self.means_, self._A).min(axis=1))
+
+    def class_covariances(self, features: Data = None) -> Array:
+        """(K, m, m): each class's covariance of m features, by name or number; by default all."""
+        roots = self._L[:, wanted_columns(self, features)]
+        return roots @ roots.mT
+
+    def _describe(self) -> str:
+        return describe_groups(self)
 
 
 def _cholesky_roots(covariances: Array, K: int, p: int) -> Array:

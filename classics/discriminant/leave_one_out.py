@@ -1,4 +1,4 @@
-"""Leave-one-out for the Gaussian rules, without refitting.
+"""Leave-one-out for the Gaussian rules, without refitting. assessment/shortcuts.py chooses these.
 
 Take case x out of its class of m cases, with r = x − class mean and a = m / (m − 1). Then
 
@@ -8,102 +8,131 @@ That is a change of rank one, so the Sherman–Morrison formula gives every new 
 
     vᵀ S'⁻¹ v = vᵀ S⁻¹ v + a (rᵀ S⁻¹ v)² / left,        left = 1 − a rᵀ S⁻¹ r = det S' / det S.
 
-Each function also says for which cases its answer is what refitting gives. It is not when
-the covariance is singular, or would become so, and the caller refits those cases.
+Each rule's function takes the model fitted to all of X and y. It returns the (n, K) posteriors,
+and for which cases they are what refitting gives. The caller refits the others: those without
+which the covariance is singular, and all if the model's covariance is not the plain estimate.
 """
 
 from typing import Any
 
 import numpy as np
 
-from classics.discriminant.sphering import NO_VARIANCE, Sphering, residuals
-from classics.numerics.arrays import Array, blocks, indicators, ratio, squared_norms
-from classics.numerics.moments import Moments, differ
+from classics.core.decision import softmax
+from classics.discriminant.degenerate import is_perfect
+from classics.numerics.arrays import Array, blocks, indicators, log, ratio, squared_norms
+from classics.numerics.centres import sphered_distances, squared_distances
+from classics.numerics.moments import Moments, class_moments, residuals
+from classics.numerics.sphering import LEAST_EIGENVALUE, Sphering
 
 LITTLE_LEFT = 1e-5  # below this, the subtraction that gives `left` has lost too many digits
 
 
-def priors(model: Any, y: Array) -> Array:
-    """The priors without each case: class shares are counted again, given priors stay."""
-    if model.priors is not None:
-        return model.priors_
-    return (model._moments.counts - indicators(y, len(model.classes_)).T) / (len(y) - 1)
+def lda(model: Any, X: Array, y: Array) -> tuple[Array, Array]:
+    """The pooled covariance changes, and with it the distance to every class."""
+    distances, is_exact = pooled_distances(X, y, class_moments(X, y), model._sphering)
+    return softmax(_log_priors(model, y) - distances / 2), is_exact
 
 
-def lda(X: Array, y: Array, moments: Moments, within: Sphering) -> tuple[Array, Array]:
-    """(..., n, K) squared distances. Arrays may have leading axes."""
-    m = moments.counts[y]
-    a = ratio(m, m - 1)
-    degrees = max(moments.degrees_of_freedom, 1)
+def fisher(model: Any, X: Array, y: Array) -> tuple[Array, Array]:
+    """With all its discriminants, Fisher's rule is LDA with equal priors."""
+    distances, is_exact = pooled_distances(X, y, class_moments(X, y), model._sphering)
+    keeps_all = model.n_components is None or model.n_components >= len(model.classes_) - 1
+    return softmax(-distances / 2), is_exact & keeps_all
+
+
+def pooled_distances(X: Array, y: Array, moments: Moments, W: Sphering) -> tuple[Array, Array]:
+    """LDA's (..., n, K) squared distances, and where they are exact. X may have leading axes."""
+    m, K = moments.counts[y], len(moments.counts)
+    a, degrees = ratio(m, m - 1), max(len(y) - K, 1)
 
     # In these coordinates S is the identity.
-    to_unit_scatter = within.matrix / np.sqrt(degrees)
+    to_unit_scatter = W.matrix / np.sqrt(degrees)
     r = residuals(X, y, moments) @ to_unit_scatter
     centres = (moments.means - moments.means[..., :1, :]) @ to_unit_scatter
-    left = 1 - a * squared_norms(r)
+    r_squared = squared_norms(r)
+    left = 1 - a * r_squared
 
-    distances = np.empty((*left.shape, len(moments.counts)))
-    for k in range(len(moments.counts)):
+    distances = np.empty((*left.shape, K))
+    for k in range(K):
         v = np.where(y == k, a, 1)[:, None] * r + (centres - centres[..., [k], :])[..., y, :]
         correction = a * np.vecdot(r, v) ** 2 / np.maximum(left, LITTLE_LEFT)
         distances[..., k] = (degrees - 1) * (squared_norms(v) + correction)
 
-    varying = np.count_nonzero(within.variances, axis=-1)
-    full_rank = np.count_nonzero(within.pivots, axis=-1) == varying
-    regular = (full_rank & _no_perfect_feature(moments))[..., None]
-    return distances, regular & (m > 1) & _stays_invertible(left, within.least[..., None])
+    is_plain = _agree(r_squared.sum(axis=-1), W.rank)  # Σ rᵀ S⁻¹ r = trace S⁻¹ S
+    is_regular = W.rank == (W.diagonal > 0).sum(axis=-1)
+    applies = (is_plain & is_regular & _has_no_perfect_feature(moments))[..., None]
+    return distances, applies & (m > 1) & _stays_invertible(left, W.least[..., None])
 
 
-def qda(distances: Array, y: Array, moments: Moments, spherings: Sphering) -> tuple[Array, Array]:
-    """(n, K): the new distances plus the change in log det. Only a case's own class changes."""
-    cases, m, p = np.arange(len(y)), moments.counts[y], moments.means.shape[1]
-    a = m / (m - 1)
-    r_squared = distances[cases, y] / (m - 1)  # rᵀ S⁻¹ r
-    exact = (m > p + 1) & _stays_invertible(1 - a * r_squared, spherings.least[y])
-    left = np.where(exact, 1 - a * r_squared, 1)
-    degrees = np.maximum(m - 2, 1)
-    change = np.log(left) + p * np.log((m - 1) / degrees)
-    distances[cases, y] = degrees * a**2 * r_squared / left + change
-    return distances, exact
+def qda(model: Any, X: Array, y: Array) -> tuple[Array, Array]:
+    """Only the case's own class changes, in its distance and its determinant."""
+    sphering, own = model._sphering, (np.arange(len(y)), y)
+    m, p = np.bincount(y)[y], X.shape[1]
+    a, degrees = m / (m - 1), np.maximum(m - 2, 1)
+    terms = sphered_distances(X, model.means_, sphering.matrix)
+    r_squared = terms[own] / (m - 1)  # rᵀ S⁻¹ r
+    is_plain = _agree(np.bincount(y, r_squared), p).all()
+    is_exact = is_plain & (m > p + 1) & _stays_invertible(1 - a * r_squared, sphering.least[y])
+    left = np.where(is_exact, 1 - a * r_squared, 1)
+    change_in_log_det = np.log(left) + p * np.log((m - 1) / degrees)
+    terms[own] = degrees * a**2 * r_squared / left + change_in_log_det
+    return softmax(_log_priors(model, y) - (terms + sphering.log_determinant) / 2), is_exact
 
 
-def dlda(X: Array, y: Array, moments: Moments) -> tuple[Array, Array]:
-    """(n, K) squared distances, from the update of each feature's sum of squares."""
-    scatter = moments.squares.sum(axis=0)
-    distances = np.empty((len(y), len(moments.counts)))
-    exact = (moments.counts[y] > 1) & _no_perfect_feature(moments)
+def dlda(model: Any, X: Array, y: Array) -> tuple[Array, Array]:
+    """As `lda`, one feature at a time."""
+    moments, K = class_moments(X, y), len(model.classes_)
+    scatter, degrees = moments.squares.sum(axis=0), len(y) - K
+    is_plain = _agree(model.variances_ * degrees, scatter).all()  # not so with a perfect feature
+    is_exact = is_plain & (moments.counts[y] > 1)
+    distances = np.empty((len(y), K))
     for rows in blocks(*X.shape):
         m = moments.counts[y[rows]]
         a = ratio(m, m - 1)
         left = 1 - a[:, None] * ratio(residuals(X[rows], y[rows], moments) ** 2, scatter)
-        exact[rows] &= left.min(axis=1) > LITTLE_LEFT
-        precisions = ratio(moments.degrees_of_freedom - 1, scatter) / np.maximum(left, LITTLE_LEFT)
+        is_exact[rows] &= left.min(axis=1) > LITTLE_LEFT
+        precisions = ratio(degrees - 1, scatter) / np.maximum(left, LITTLE_LEFT)
         for k, mean in enumerate(moments.means):
             stretch = np.where(y[rows] == k, a**2, 1)
             distances[rows, k] = stretch * np.vecdot((X[rows] - mean) ** 2, precisions)
-    return distances, exact
+    return softmax(_log_priors(model, y) - distances / 2), is_exact
 
 
-def dqda(distances: Array, X: Array, y: Array, moments: Moments) -> tuple[Array, Array]:
+def dqda(model: Any, X: Array, y: Array) -> tuple[Array, Array]:
     """As `qda`, one feature at a time."""
-    varying = moments.squares.any(axis=0)
-    none_borrowed = moments.squares[:, varying].all() & _no_perfect_feature(moments)
-    exact = (moments.counts[y] > 2) & none_borrowed
+    moments, varies = class_moments(X, y), model.variances_.any(axis=0)
+    plain_variances = ratio(moments.squares, moments.counts[:, None] - 1)
+    is_exact = _agree(model.variances_, plain_variances).all() & (moments.counts[y] > 2)
+    terms = squared_distances(X, model.means_, ratio(1, model.variances_))
     for rows in blocks(*X.shape):
         m = np.maximum(moments.counts[y[rows]], 3)[:, None]
         a = m / (m - 1)
         r_squared = ratio(residuals(X[rows], y[rows], moments) ** 2, moments.squares[y[rows]])
         left = np.maximum(1 - a * r_squared, LITTLE_LEFT)
-        exact[rows] &= left.min(axis=1) > LITTLE_LEFT
-        terms = (m - 2) * a**2 * r_squared / left + np.log(left * (m - 1) / (m - 2))
-        distances[np.arange(len(y))[rows], y[rows]] = terms @ varying
-    return distances, exact
+        is_exact[rows] &= left.min(axis=1) > LITTLE_LEFT
+        own_terms = (m - 2) * a**2 * r_squared / left + np.log(left * (m - 1) / (m - 2))
+        terms[np.arange(len(y))[rows], y[rows]] = own_terms @ varies
+    log_determinants = np.log(model.variances_[:, varies]).sum(axis=1)
+    return softmax(_log_priors(model, y) - (terms + log_determinants) / 2), is_exact
+
+
+def shares_without_each_case(y: Array) -> Array:
+    """(n, K): the shares of the classes among the other cases."""
+    return (np.bincount(y) - indicators(y, y.max() + 1).T) / (len(y) - 1)
+
+
+def _log_priors(model: Any, y: Array) -> Array:
+    return log(shares_without_each_case(y) if model.priors is None else model.priors_)
+
+
+def _agree(a: Any, b: Any) -> Array:
+    return np.abs(a - b) <= 1e-7 * b
 
 
 def _stays_invertible(left: Array, least_eigenvalue: Array) -> Array:
     """The update shrinks no eigenvalue by more than the factor `left`."""
-    return (left > LITTLE_LEFT) & (left * least_eigenvalue > 2 * NO_VARIANCE)
+    return (left > LITTLE_LEFT) & (left * least_eigenvalue > 2 * LEAST_EIGENVALUE)
 
 
-def _no_perfect_feature(moments: Moments) -> Any:
-    return ~(differ(moments.means) & ~moments.squares.any(axis=-2)).any(axis=-1)
+def _has_no_perfect_feature(moments: Moments) -> Any:
+    return ~is_perfect(moments.squares.sum(axis=-2), moments.means).any(axis=-1)

@@ -18,38 +18,54 @@ from classics.core.checks import check_count, check_number, warn
 from classics.core.decision import Loss, Priors, checked_loss, class_priors
 from classics.core.models import LogOddsClassifier
 from classics.core.text import matrix_table, sections
-from classics.discriminant.diagonal import common_variances
-from classics.discriminant.lda import Discriminants
-from classics.discriminant.rule import gaussian_log_odds
-from classics.numerics.arrays import TIE, Array, largest, nonzero_by_size, ratio
+from classics.discriminant.diagonal import pooled_variances
+from classics.discriminant.reports import named_scores, score_names
+from classics.numerics.arrays import TIE, Array, Data, largest, log, nonzero_by_size, ratio
+from classics.numerics.centres import project, relative_distances
+from classics.numerics.frozen import read_only
 from classics.numerics.moments import class_moments, differ
 
 MOST_STEPS = 10_000
 
 
 def sparse_direction(root: Array, lam: float) -> Array:
-    """One vector, for B = rootᵀ root, starting from Fisher's. It may be all 0."""
-    sizes, axes = np.linalg.eigh(root @ root.T)
-    beta = axes[:, -1] @ root / np.sqrt(sizes[-1])
-    threshold = lam * sizes[-1] / 2
+    """One vector β, for B = rootᵀ root, starting from Fisher's. It may be all 0."""
+    eigenvalues, axes = np.linalg.eigh(root @ root.T)  # K × K, and with the eigenvalues of B
+    norm_of_B = eigenvalues[-1]
+    beta = axes[:, -1] @ root / np.sqrt(norm_of_B)  # B's leading eigenvector
+    threshold = lam * norm_of_B / 2
     for _ in range(MOST_STEPS):
-        pull = (root @ beta) @ root
-        shrunk = pull - np.clip(pull, -threshold, threshold)
+        B_beta = root.T @ (root @ beta)
+        shrunk = B_beta - np.clip(B_beta, -threshold, threshold)  # soft thresholding
         before, beta = beta, ratio(shrunk, np.sqrt(shrunk @ shrunk))
         if np.abs(beta - before).max() < 1e-10:
             break
     else:
         warn(f"A discriminant vector stopped short, after {MOST_STEPS} steps.")
-    return beta if beta[largest(np.abs(beta), 1)] >= 0 else -beta
+    return beta if beta[largest(np.abs(beta), 1)] >= 0 else -beta  # the sign is arbitrary
 
 
-class PenalizedLDA(Discriminants, LogOddsClassifier):
+def sparse_directions(root: Array, lam: float, most: int) -> Array:
+    """(d, p): up to `most` vectors, each for what the earlier ones leave of B = rootᵀ root."""
+    vectors: list[Array] = []
+    negligible = TIE * np.abs(root).max()
+    while len(vectors) < most and np.abs(root).max() > negligible:
+        beta = sparse_direction(root, lam)
+        if not beta.any():
+            break
+        vectors.append(beta)
+        explained = root @ beta  # (K,): project this contrast of the classes out of the means
+        root = root - np.outer(explained, explained @ root) / (explained @ explained)
+    return np.reshape(vectors, (len(vectors), root.shape[1]))
+
+
+class PenalizedLDA(LogOddsClassifier):
     """Sparse discriminant vectors, then the nearest class mean in their scores, with the priors.
 
     The scores are taken to have unit variance, as they would if the features were uncorrelated.
     With `lam=0` it is DLDA.
     The entries of a unit vector are about 1 / √p, so useful values of `lam` are of that size.
-    After `fit`: `priors_`, `means_`, `scaling_` (p × discriminants) and `selected_`.
+    After `fit`: `priors_`, `means_`, `scaling_` (p × discriminants); `selected_`, `centre_`.
     """
 
     def __init__(
@@ -67,35 +83,54 @@ class PenalizedLDA(Discriminants, LogOddsClassifier):
     def _learn(self, X: Array, y: Array) -> None:
         lam, K = check_number(self.lam, "lam"), len(self.classes_)
         wanted = K if self.n_components is None else check_count(self.n_components, "n_components")
-        moments = class_moments(X, y, K)
+        moments = class_moments(X, y)
         self.priors_ = class_priors(self.priors, self.classes_, moments.counts)
         self.loss_ = checked_loss(self.loss, self.classes_)
-        self.means_, shares = moments.means, moments.counts / len(y)
-        self.centre_, self._sds = shares @ self.means_, np.sqrt(common_variances(moments))
+        self.means_ = moments.means  # (K, p)
+        class_shares = moments.counts / len(y)
+        self._centre = class_shares @ self.means_
+        self._sds = np.sqrt(pooled_variances(moments))  # (p,)
 
-        gaps = ratio(self.means_ - self.centre_, self._sds) * differ(self.means_)
-        root = np.sqrt(shares)[:, None] * gaps
-        vectors: list[Array] = []
-        negligible = TIE * np.abs(root).max()
-        while len(vectors) < min(wanted, K - 1) and np.abs(root).max() > negligible:
-            if not (beta := sparse_direction(root, lam)).any():
-                break
-            vectors.append(beta)
-            explained = root @ beta
-            root = root - np.outer(explained, explained @ root) / (explained @ explained)
-        if not vectors and negligible:
+        gaps = np.where(differ(self.means_), self.means_ - self._centre, 0)  # 0 if mere rounding
+        root = np.sqrt(class_shares)[:, None] * ratio(gaps, self._sds)  # (K, p): B = rootᵀ root
+        vectors = sparse_directions(root, lam, most=min(wanted, K - 1))
+        if len(vectors) == 0 and root.any():
             warn(f"At lam={lam:g} no feature is left, so the priors decide. Lower lam.")
-
-        directions = np.reshape(vectors, (len(vectors), X.shape[1]))
-        self.scaling_ = ratio(directions, self._sds).T
-        self.selected_ = nonzero_by_size(np.abs(directions).max(axis=0, initial=0))
+        self.scaling_ = ratio(vectors, self._sds).T  # (p, d), in the features' own units
 
     def _log_odds(self, X: Array) -> Array:
-        return gaussian_log_odds(self._score_distances(self._project(X)), 0.0, self.priors_)
+        scores, mean_scores = self._project(X), self._project(self.means_)  # (n, d), (K, d)
+        # (n, K): |scores − mean_scores_k|², less the terms in x², which all classes share
+        distances = relative_distances(scores, mean_scores)
+        return log(self.priors_) - distances / 2
+
+    def _project(self, X: Array) -> Array:
+        return project(X, self.centre_, self.scaling_)  # (X − centre_) @ scaling_
+
+    # What a fitted model shows
+
+    @property
+    def centre_(self) -> Array:
+        """(p,): the mean of the learning set, where the scores are 0."""
+        return read_only(self._centre)
+
+    @property
+    def selected_(self) -> Array:
+        """The features that some vector uses, by falling standardised coefficient."""
+        sizes = np.abs(self.scaling_).max(axis=1, initial=0) * self._sds
+        return read_only(nonzero_by_size(sizes))
+
+    def transform(self, X: Data) -> Array:
+        """(n, discriminants): the scores."""
+        return named_scores(self, self._project(self._new_cases(X)))
+
+    def fit_transform(self, X: Data, y: Data) -> Array:
+        """Fit, then score the same cases."""
+        return self.fit(X, y).transform(X)
 
     def _describe(self) -> str:
         chosen = self.selected_
         head = f"Penalised LDA, lam = {self.lam:g}: {len(chosen)} of {self.n_features_in_} features"
         values, names = (self.scaling_ * self._sds[:, None])[chosen], self.feature_names_[chosen]
-        table = matrix_table(values.round(4), names, self._score_names, 4) if len(chosen) else ""
+        table = matrix_table(values.round(4), names, score_names(self), 4) if len(chosen) else ""
         return sections(head, table and f"Coefficients on the standardised scale:\n{table}")

@@ -1,60 +1,81 @@
-"""Quadratic discriminant analysis: Gaussian classes, each with its own covariance.
+"""Quadratic discriminant analysis: Gaussian classes, each with its own covariance Σ_k.
 
-Σ_k is the scatter of class k divided by n_k − 1. It has p (p + 1) / 2 free entries, and can
-be inverted only if the class has more cases than features.
+    log P(k | x) = log π_k − (x − μ_k)ᵀ Σ_k⁻¹ (x − μ_k) / 2 − log det Σ_k / 2 + constant
+
+Σ_k is never inverted. It is "sphered", by a matrix A_k with A_k A_kᵀ = Σ_k⁻¹, so that the
+Mahalanobis distance above is the squared length of (x − μ_k) A_k.
+
+Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
 """
 
 import numpy as np
 
-from classics.core.text import listing, quoted
-from classics.discriminant import leave_one_out
-from classics.discriminant.rule import GaussianClassifier, gaussian_posteriors
-from classics.discriminant.sphering import sphere, sphered_lengths
-from classics.numerics.arrays import Array
-from classics.numerics.moments import Moments
+from classics.core.decision import Loss, Priors, checked_loss, class_priors
+from classics.core.models import LogOddsClassifier
+from classics.discriminant.degenerate import refuse_singular_classes, refuse_small_classes
+from classics.discriminant.reports import describe_groups, wanted_columns
+from classics.numerics.arrays import Array, Data, log
+from classics.numerics.centres import sphered_distances
+from classics.numerics.frozen import read_only
+from classics.numerics.moments import class_moments, residuals
+from classics.numerics.sphering import sphere
 
 
-class QDA(GaussianClassifier):
-    """Quadratic discriminant analysis.
+class QDA(LogOddsClassifier):
+    """Quadratic discriminant analysis. Every class needs more cases than there are features.
 
     After `fit`: `priors_`, `means_` (K × p) and `covariances_` (K × p × p).
-
-    Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
     """
 
-    def _scatter_matrices(self, n: int, p: int, K: int) -> int:
-        return K if K * p < n else 0  # otherwise some class is too small, and is refused below
+    def __init__(self, priors: Priors = None, loss: Loss = None) -> None:
+        self.priors = priors
+        self.loss = loss
 
-    def _learn_covariance(self, X: Array, y: Array, moments: Moments) -> None:
-        p = X.shape[1]
-        if moments.counts.min() <= p:
-            k = int(moments.counts.argmin())
-            raise self._refusal(k, f"it has {moments.counts[k]} cases for {p} features")
-        if not moments.squares.all():
-            k = int(moments.squares.min(axis=1).argmin())
-            constant = listing(self.feature_names_[moments.squares[k] == 0])
-            raise self._refusal(k, f"{constant} does not vary in it")
+    def _learn(self, X: Array, y: Array) -> None:
+        moments = class_moments(X, y)
+        refuse_small_classes(moments.counts, X.shape[1], self.classes_)
+        self.priors_ = class_priors(self.priors, self.classes_, moments.counts)
+        self.loss_ = checked_loss(self.loss, self.classes_)
+        self.means_ = moments.means  # (K, p)
 
-        self.covariances_ = moments.scatters / (moments.counts - 1)[:, None, None]
-        self._spherings = sphere(self.covariances_)
-        pivots, variances = self._spherings.pivots, self._spherings.variances
-        if not pivots.all():
-            raise self._refusal(int(pivots[:, 0].argmin()), "the features are collinear in it")
-        self._log_determinants = np.log(pivots * variances).sum(axis=1)
+        R = residuals(X, y, moments)  # (n, p): each case minus its class mean
+        covariances = []
+        for k, n_k in enumerate(moments.counts):
+            R_k = R.compress(y == k, axis=0)  # (n_k, p): the rows of class k
+            covariances.append(R_k.T @ R_k / (n_k - 1))
+        self.covariances_ = np.array(covariances)  # (K, p, p); the setter below spheres them
 
-    def _squared_lengths(self, k: int, differences: Array) -> Array:
-        return sphered_lengths(differences, self._spherings.matrix[k])
+    def _log_odds(self, X: Array) -> Array:
+        A, log_determinants = self._sphering.matrix, self._sphering.log_determinant
+        distances = sphered_distances(X, self.means_, A)  # (n, K): |(x − μ_k) A_k|²
+        return log(self.priors_) - log_determinants / 2 - distances / 2
 
-    def _covariances(self, columns: list[int]) -> Array:
+    @property
+    def covariances_(self) -> Array:
+        """(K, p, p). To change them, assign a whole new array: the model then predicts from it."""
+        return read_only(self._covariances)
+
+    @covariances_.setter
+    def covariances_(self, covariances: Array) -> None:
+        covariances = np.array(covariances, dtype=float)
+        K, p = self.means_.shape
+        if covariances.shape != (K, p, p) or not np.isfinite(covariances).all():
+            raise ValueError(f"covariances_ must be {K} × {p} × {p} finite numbers.")
+        sphering = sphere(covariances)
+        refuse_singular_classes(sphering, self.classes_, self.feature_names_)
+        self._covariances, self._sphering = covariances, sphering
+
+    # What a fitted model shows
+
+    def distance_to_nearest_centre(self, X: Data) -> Array:
+        """Each case's Mahalanobis distance to the nearest class mean."""
+        distances = sphered_distances(self._new_cases(X), self.means_, self._sphering.matrix)
+        return np.sqrt(distances.min(axis=1))
+
+    def class_covariances(self, features: Data = None) -> Array:
+        """(K, m, m): each class's covariance of m features, by name or number; by default all."""
+        columns = wanted_columns(self, features)
         return self.covariances_[:, columns][:, :, columns]
 
-    def _leave_one_out(self, X: Array, y: Array) -> tuple[Array, Array]:
-        terms, exact = leave_one_out.qda(self._distances(X), y, self._moments, self._spherings)
-        priors = leave_one_out.priors(self, y)
-        return gaussian_posteriors(terms, self._log_determinants, priors), exact
-
-    def _refusal(self, k: int, reason: str) -> ValueError:
-        return ValueError(
-            f"QDA cannot invert the covariance of class {quoted(self.classes_[k])}: {reason}. "
-            "Use fewer features, or DQDA or LDA."
-        )
+    def _describe(self) -> str:
+        return describe_groups(self)

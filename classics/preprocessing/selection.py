@@ -15,14 +15,16 @@ from classics.core.models import Transformer
 from classics.core.table import Table
 from classics.core.text import matrix_table
 from classics.numerics.arrays import Array, Data, largest, ratio
+from classics.numerics.frozen import read_only
 from classics.numerics.moments import Moments, class_moments, differ
 
 
 def bss_wss(moments: Moments) -> Array:
     """Each feature's ratio: 0 if it is constant, ∞ if it varies only between classes."""
-    counts, means, squares, _ = moments
-    gaps = means - means[0]
-    between = counts @ (gaps - counts @ gaps / counts.sum()) ** 2
+    counts, means, squares = moments
+    shifted = means - means[0]  # (K, p): small numbers, however far from 0 the data lie
+    overall = counts @ shifted / counts.sum()
+    between = counts @ (shifted - overall) ** 2
     within = squares.sum(axis=0)
     if within.all():
         return between / within
@@ -46,11 +48,16 @@ class SelectFeatures(Transformer):
         classes, y = as_classes(labels, len(X))
         if self.positive is not None:
             y = (y == find_class(self.positive, classes, "positive")).astype(int)
-        self.scores_ = bss_wss(class_moments(X, y, y.max() + 1))
-        self.selected_ = largest(self.scores_, check_count(self.k, "k"))
+        self._ratios = bss_wss(class_moments(X, y))
+        self.selected_ = largest(self._ratios, check_count(self.k, "k"))
 
     def _transform(self, X: Table) -> Table:
         return X[:, self.selected_]
+
+    @property
+    def scores_(self) -> Array:
+        """(p,): each feature's BSS/WSS."""
+        return read_only(self._ratios)
 
     def _describe(self) -> str:
         names, scores = self.feature_names_[self.selected_], self.scores_[self.selected_, None]

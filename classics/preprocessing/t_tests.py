@@ -46,14 +46,15 @@ def t_tests(X: Data, y: Data, positive: Any = None, equal_variance: bool = True)
             f"Say which of {listing(classes)} to test against the rest, with positive=."
         )
     k = 1 if positive is None else find_class(positive, classes, "positive")
-    moments = class_moments(np.asarray(table), (codes == k).astype(int), 2)
+    moments = class_moments(np.asarray(table), (codes == k).astype(int))
     n = moments.counts[:, None]
     if n.sum() < 3 or (n.min() < 2 and not equal_variance):
         raise ValueError(f"Classes of {n[0, 0]} and {n[1, 0]} cases are too small for this test.")
 
     degrees = np.full(table.shape[1], n.sum() - 2.0)
     if equal_variance:
-        variance = moments.pooled_variances * (1 / n).sum()
+        pooled = moments.squares.sum(axis=0) / degrees
+        variance = pooled * (1 / n).sum()  # of the difference between the means
     else:
         parts = moments.squares / (n - 1) / n  # the variance of each mean
         variance = parts.sum(axis=0)

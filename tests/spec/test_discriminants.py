@@ -217,3 +217,12 @@ def test_a_batch_of_datasets_has_the_errors_of_fitting_each_alone(rng, p, K):
     for data, training, held_out in zip(zip(X, y, strict=True), *c.lda_errors(X, y), strict=True):
         assert training == pytest.approx(c.resubstitution_error(c.LDA(), *data))
         assert held_out == pytest.approx(c.cross_validate(c.LDA(), *data, "loo").error)
+
+
+@given(gaussian_samples())
+def test_ldas_coefficients_give_its_log_odds(sample):
+    """Two classes have one row, for the second against the first."""
+    X, y, new, rng = sample
+    model = c.LDA(random_priors(rng, sample.K)).fit(X, y)
+    linear, logs = new @ model.coef_.T + model.intercept_, np.log(model.predict_proba(new))
+    assert_allclose(linear if sample.K == 2 else np.diff(linear), np.diff(logs), atol=1e-7)

@@ -1,0 +1,116 @@
+"""A discriminant predicts from what it shows, holds no cases, and follows a change to its source."""
+
+import pickle
+from unittest import mock
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import classics as c
+from classics.discriminant import diagonal, lda, qda
+from classics.numerics.sphering import sphere
+from tests.definitions import discriminants as textbook
+from tests.estimators import answer
+
+pytestmark = pytest.mark.filterwarnings("ignore::classics.FitWarning")
+RULES = [c.LDA, c.QDA, c.DLDA, c.DQDA, c.FisherLDA, c.PenalizedLDA]
+ABOUT_THE_INPUT = {"classes_", "feature_names_", "feature_names_in_", "n_features_in_", "levels_"}
+
+
+def sample(n=45, p=4, K=3):
+    rng, y = np.random.default_rng(0), np.arange(n) % K
+    return rng.normal(size=(n, p)) + 0.5 * rng.normal(size=(K, p))[y], y
+
+
+@pytest.mark.parametrize("Model", [*RULES, c.KNN])
+def test_changing_a_shown_array_takes_effect_or_is_refused(Model):
+    X, y = sample()
+    fitted = Model().fit(X, y)
+    shown = {name for name in dir(fitted) if name.endswith("_") and not name.startswith("_")}
+    arrays = [name for name in shown - ABOUT_THE_INPUT if np.ndim(getattr(fitted, name))]
+    assert arrays
+    for name in arrays:
+        model = pickle.loads(pickle.dumps(fitted))
+        value = getattr(model, name)
+        if value.flags.writeable:
+            value[0] *= 2
+            assert not np.allclose(answer(model, X), answer(fitted, X)), name
+        elif name != "covariances_":
+            with pytest.raises(AttributeError):
+                setattr(model, name, value)
+
+
+def test_qda_predicts_from_covariances_that_are_assigned():
+    X, y = sample()
+    model = c.QDA().fit(X, y)
+    model.covariances_ = [textbook.pooled_covariance(X, y)] * 3
+    assert_allclose(model.predict_proba(X), c.LDA().fit(X, y).predict_proba(X))
+    with pytest.raises(ValueError, match="3 × 4 × 4"):
+        model.covariances_ = np.eye(4)
+    with pytest.raises(ValueError, match="collinear"):
+        model.covariances_ = np.ones((3, 4, 4))
+
+
+def shrunk(S):
+    return 0.5 * S + 0.5 * np.eye(S.shape[-1])
+
+
+@pytest.mark.parametrize("p", [4, 60])
+def test_shrinking_the_pooled_covariance_takes_effect_however_wide_the_data(p):
+    X, y = sample(p=p)
+    with mock.patch.object(lda, "sphere", lambda W: sphere(shrunk(W))):
+        model = c.LDA().fit(X, y)
+    means, W = textbook.class_means(X, y), shrunk(textbook.pooled_covariance(X, y))
+    assert_allclose(model.predict_proba(X), textbook.posteriors(X, means, [W] * 3, np.ones(3)))
+
+
+@pytest.mark.parametrize(
+    ("Model", "module", "name", "changed"),
+    [
+        (c.LDA, lda, "sphere", lambda W: sphere(shrunk(W))),
+        (c.QDA, qda, "sphere", lambda S: sphere(shrunk(S))),
+        (c.DLDA, diagonal, "with_perfect_features", lambda variances, _: variances + 1),
+    ],
+)
+def test_leave_one_out_does_not_bypass_a_shrunken_covariance(Model, module, name, changed):
+    X, y = sample()
+    with mock.patch.object(module, name, changed):
+        bare, refitted = (
+            c.cross_validate(m, X, y, "loo") for m in (Model(), c.Pipeline([Model()]))
+        )
+    assert_allclose(bare.probabilities, refitted.probabilities)
+
+
+@pytest.mark.parametrize(
+    ("Model", "p"), [(M, p) for M in RULES for p in (4, 60)[: 2 - (M is c.QDA)]]
+)
+def test_a_pickle_holds_no_case_and_no_residual(Model, p):
+    X, y = sample(p=p)
+    model = Model().fit(X, y)
+    stored = pickle.dumps(model)
+    assert not any(value.tobytes() in stored for value in np.append(X, X - model.means_[y]))
+
+
+@pytest.mark.parametrize("Model", [c.LDA, c.QDA, c.DLDA, c.DQDA, c.PenalizedLDA])
+def test_the_callers_priors_and_loss_are_copied(Model):
+    (X, y), priors, loss = sample(), np.array([0.2, 0.3, 0.5]), 1 - np.eye(3)
+    model = Model(priors=priors, loss=loss).fit(X, y)
+    before = model.predict(X)
+    priors[:], loss[0] = [1, 0, 0], 0
+    assert_array_equal(model.predict(X), before)
+
+
+@pytest.mark.parametrize("Model", [c.LDA, c.DLDA, c.PenalizedLDA])
+def test_a_linear_rule_classifies_a_case_however_far_off(Model):
+    model = Model().fit([[1], [2], [8], [9]], [0, 0, 1, 1])
+    assert_array_equal(model.predict([[-1e100], [1e100]]), [0, 1])
+
+
+@pytest.mark.parametrize("K", [2, 3])
+def test_ldas_coefficients_are_scikit_learns(K):
+    peer = pytest.importorskip("sklearn.discriminant_analysis").LinearDiscriminantAnalysis()
+    X, y = sample(n=47, K=K)
+    model, peer = c.LDA().fit(X, y), peer.fit(X, y)
+    assert_allclose(model.coef_, peer.coef_, strict=True)
+    assert_allclose(model.intercept_, peer.intercept_, strict=True)
