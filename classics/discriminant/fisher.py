@@ -60,8 +60,8 @@ class FisherLDA(ScoringClassifier):
         self._sphering = sphere(W)
         # The sphering's own matrix, unless W is singular.
         A = usable_directions(self._sphering, moments, self.feature_names_)
-        scaling, shares = discriminants(A, moments, class_shares)
-        self.scaling_, self._shares = scaling[:, :d], shares[:d]
+        scaling, proportions = discriminants(A, moments, class_shares)
+        self.scaling_, self._proportions = scaling[:, :d], proportions[:d]
 
     def _scores(self, X: Array) -> Array:
         distances = squared_distances(self._project(X), self._project(self.means_))  # (n, K)
@@ -82,7 +82,7 @@ class FisherLDA(ScoringClassifier):
     @property
     def proportion_of_trace_(self) -> Array:
         """Each discriminant's share of the variance between classes."""
-        return read_only(self._shares)
+        return read_only(self._proportions)
 
     def transform(self, X: Data) -> Array:
         """(n, discriminants): their values, which have unit variance within classes."""

@@ -51,7 +51,7 @@ class LDA(LogOddsClassifier):
         self._sphering = sphere(W)
         # The sphering's own matrix, unless W is singular.
         self._A = usable_directions(self._sphering, moments, self.feature_names_)
-        self.scaling_, self._shares = discriminants(self._A, moments, self.priors_)
+        self.scaling_, self._proportions = discriminants(self._A, moments, self.priors_)
 
     def _log_odds(self, X: Array) -> Array:
         scores, mean_scores = self._project(X), self._project(self.means_)  # (n, d), (K, d)
@@ -85,7 +85,7 @@ class LDA(LogOddsClassifier):
     @property
     def proportion_of_trace_(self) -> Array:
         """Each discriminant's share of the variance between classes."""
-        return read_only(self._shares)
+        return read_only(self._proportions)
 
     @property
     def rank_(self) -> int:

@@ -1,4 +1,4 @@
-"""A discriminant predicts from what it shows, holds no cases, and follows a change to its source."""
+"""A discriminant predicts from what it shows, holds no cases, and follows a changed source."""
 
 import pickle
 from unittest import mock
@@ -108,9 +108,12 @@ def test_a_linear_rule_classifies_a_case_however_far_off(Model):
 
 
 @pytest.mark.parametrize("K", [2, 3])
-def test_ldas_coefficients_are_scikit_learns(K):
+def test_ldas_coefficients_are_scikit_learns_but_for_the_divisor(K):
+    """It divides the scatter by n, and we by n − K. Equal priors keep that a mere factor."""
     peer = pytest.importorskip("sklearn.discriminant_analysis").LinearDiscriminantAnalysis()
-    X, y = sample(n=47, K=K)
+    X, y = sample(n=48, K=K)
     model, peer = c.LDA().fit(X, y), peer.fit(X, y)
-    assert_allclose(model.coef_, peer.coef_, strict=True)
-    assert_allclose(model.intercept_, peer.intercept_, strict=True)
+    assert_allclose(model.coef_, peer.coef_ * (48 - K) / 48, strict=True)
+    log_prior = np.log(1 / K) if K > 2 else 0
+    expected = (peer.intercept_ - log_prior) * (48 - K) / 48 + log_prior
+    assert_allclose(model.intercept_, expected, strict=True)
