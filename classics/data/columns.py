@@ -20,6 +20,7 @@ DECORATED_NUMBER = re.compile(
     r"(?!\d+\.\d\d?\.)[-+−(]?[$€£]?\s?[-+]?\d[\d.,'’\s]*(e[-+]?\d+|[%€)])?"
 )
 NUMBER_WITH_UNIT = re.compile(rf"{DECORATED_NUMBER.pattern}|\W{{0,2}}\d+([.,]\d+|\s)\D{{0,8}}")
+CASE_MATTERS = re.compile(r"(?!no$)..?|((.)\2)+")  # as in Co and CO, or AaBb and AABB
 
 
 def features_in(
@@ -78,7 +79,7 @@ class Column:
         if self.words:
             word = (self._miswritten() or list(self.words))[0]
             remedy = "Correct it, write NA, or remove the row; or use --categorical or --drop."
-            if re.fullmatch(r"[-+]?[\d.,]+", word):
+            if re.fullmatch(r"[-+]?[\d.,'’\s]+", word):
                 remedy = "For a decimal comma use --decimal ',', and for a point --decimal '.'."
             place = self.cells.place(self.texts.index(word), self.j)
             raise ValueError(f"{place}: {word[:60]!r} is not a number. {remedy}")
@@ -90,7 +91,10 @@ class Column:
 
     def as_categories(self) -> tuple[Array, tuple[str, ...]]:
         """Each cell's position among the sorted levels (NaN is missing), and those levels."""
-        # pandas writes the code 2 as 2.0 if another is missing.
-        level = {t: re.sub(r"^(-?\d+)[.,]0$", r"\1", t) for t in set(self.texts) if not is_gap(t)}
-        codes, levels = code_words([level.get(text) for text in self.texts])
+        level, commonest = {}, dict[str, str]()
+        for text, _ in Counter(sorted(self.texts)).most_common():
+            word = re.sub(r"^(-?\d+)[.,]0$", r"\1", text)  # pandas writes 2.0 beside a gap
+            meaning = word if CASE_MATTERS.fullmatch(folded(word)) else folded(word)
+            level[text] = None if is_gap(text) else commonest.setdefault(meaning, word)
+        codes, levels = code_words([level[text] for text in self.texts])
         return np.array(codes), levels

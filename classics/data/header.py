@@ -41,7 +41,7 @@ def table_in(rows: Iterator[Row], path: Path, known: set[str], header: bool) -> 
     width = len(names) if len(names) < width or any(names[width:]) else width
     places: list[int] = []
 
-    def body() -> Iterator[str]:
+    def body() -> Iterator[list[str]]:
         for i, line, cells in chain(head[start:], filled):
             if len(cells) != width and _is_comment(cells):
                 continue
@@ -51,9 +51,9 @@ def table_in(rows: Iterator[Row], path: Path, known: set[str], header: bool) -> 
                     f"{width}. Mend or remove it, and quote any cell that holds the delimiter."
                 )
             places.extend((line, i - origin))
-            yield from cells[:width]
+            yield cells[:width]
 
-    text = np.fromiter(body(), np.dtypes.StringDType()).reshape(-1, width)
+    text = np.fromiter(chain.from_iterable(body()), np.dtypes.StringDType()).reshape(-1, width)
     if not places:
         raise ValueError(f"{path} has no rows below its header. Are they all of one length?")
     lines, row_numbers = np.reshape(places, (-1, 2)).T
@@ -121,8 +121,9 @@ def check_header(cells: Cells, label: str | None) -> None:
         return
     steps = np.diff(numbers)
     is_count = len(steps) > 0 and numbers[0] in (0, 1) and (steps == 1).all()
-    is_scale = (steps > 0).all() or (len(steps) > 10 and (steps < 0).all())  # as wavelengths are
-    if (2 * sum(recurs) > len(recurs) and not is_count) or ((numbers % 1).any() and not is_scale):
+    is_spectrum = len(steps) > 20 and len(set(np.sign(steps))) == 1
+    are_measured = len(steps) <= 20 and (numbers % 1).any() and (steps <= 0).any()
+    if are_measured or (2 * sum(recurs) > len(recurs) and not (is_count or is_spectrum)):
         raise ValueError(
             f"{cells.path}: the header seems to be missing, since the row above line "
             f"{cells.lines[0]} reads like those below. Use --no-header, or give it other headings."
@@ -134,9 +135,9 @@ def without_descriptions(cells: Cells, notes: list[str]) -> Cells:
     if min(cells.text.shape) < 2:
         return cells
     first, second = cells.text[:2].tolist()
-    has_types = set(first) <= set("cdst") or all(map(TYPE_OR_UNIT.fullmatch, first))
-    has_roles = set(second) <= ORANGE_ROLES and ("class" in second or (has_types and "" in second))
-    count = 2 if has_roles else 1 if all(map(TYPE_OR_UNIT.fullmatch, first)) else 0
+    has_types = all(TYPE_OR_UNIT.fullmatch(text) or (text == "-" and "" in first) for text in first)
+    has_roles = "class" in second or ("" in second and (has_types or set(first) <= set("cdst")))
+    count = 2 if has_roles and set(second) <= ORANGE_ROLES else int(has_types)
     below = cells.text[count:1000]
     if count == 0 or len(below) == 0 or ((below == cells.text[0]) & (below != "")).any():
         return cells  # words that recur are categories

@@ -19,6 +19,7 @@ ID_NAME = re.compile(
     ) | No | .*[a-z](ID|Id)""",
     re.VERBOSE,
 )
+SUBJECT_NAME = re.compile(SUBJECT, re.IGNORECASE)
 SAMPLE_NAME = re.compile(rf"(?i)#?\s*(id|name|row names|barcode|({SAMPLE}){SUFFIX})?")
 PLACE_NAME = re.compile("(?i)store|shop|site|cent(re|er)|clinic|hospital|region|city|batch|plate")
 DATE_NAME = re.compile(r"(?i)(.*[\W_])?(date|datum|day|dob)([\W_].*)?")
@@ -73,38 +74,46 @@ def is_row_numbers(cells: Cells, j: int) -> bool:
 
 def sample_names(cells: Cells, columns: list[int]) -> Array:
     """From the likeliest of these columns, or else the numbers of the rows."""
-
-    def doubts(j: int) -> tuple[bool, ...]:
-        repeats = len(set(texts[j])) < len(cells.text)
-        return is_row_numbers(cells, j), repeats, not is_name_of_id(cells.names[j])
-
-    texts = {j: cells.column(j) for j in columns}
-    if usable := [j for j in columns if not _is_code(cells.names[j], texts[j])]:
-        return cells.text[:, min(usable, key=doubts)].astype(object)
-    return cells.row_numbers.astype(str).astype(object)
+    usable = []
+    for j in columns:
+        name, texts = cells.names[j], cells.column(j)
+        count = len(set(texts) - {""})
+        if 2 * count > len(texts) or (count > 1 and not _is_code(name, texts)):
+            doubts = is_row_numbers(cells, j), count < len(texts), not is_name_of_id(name)
+            usable.append((doubts, j))
+    names = cells.text[:, min(usable)[1]] if usable else cells.row_numbers.astype(str)
+    return names.astype(object)
 
 
 def _is_code(name: str, texts: list[str]) -> bool:
-    """Whether an identifier repeats with no evidence that it names subjects, as a store's does."""
+    """Whether a repeating identifier, like a store's, gives no evidence that it names subjects."""
     values = set(texts) - {""}
     n, count = len(texts) - texts.count(""), len(values)
-    if count == n or re.search(SUBJECT, name, re.IGNORECASE):
-        return count < min(n, 2)
+    if SUBJECT_NAME.search(name):
+        return False
     if SAMPLE_NAME.fullmatch(name):  # S1, S2, … are subjects, but not blood, urine, …
         return count < 4 or not (n < 4 * count or all(re.search(r"\d", text) for text in values))
     is_place_or_date = PLACE_NAME.search(name) or DATE_OR_SERIAL.fullmatch(min(values))
     return bool(is_place_or_date) or count <= (10 if n < 4 * count else 20)
 
 
-def subject_among(identifiers: dict[str, list[str]], notes: list[str]) -> str | None:
-    """Of the identifiers that repeat, a patient's or the like; else the one of fewest subjects."""
-    counts = {name: len(set(texts) - {""}) for name, texts in identifiers.items()}
-    repeating = [name for name in counts if 1 < counts[name] < sum(map(bool, identifiers[name]))]
-    if subjects := [name for name in repeating if not _is_code(name, identifiers[name])]:
-        return min(subjects, key=lambda name: (not re.search(SUBJECT, name, re.I), counts[name]))
-    for name in repeating:
-        notes.append(f"If rows with the same {name} are not independent, use --group {name}.")
-    return None
+def subjects(
+    cells: Cells, identifiers: list[int], sheet: Cells | None, taken: list[str], notes: list[str]
+) -> tuple[str | None, Array | None]:
+    """The identifier that names subjects, a patient's or else the coarsest, and their groups."""
+    texts = {cells.names[j] or "row names": cells.column(j) for j in identifiers}
+    if sheet is not None:
+        named = [(j, name) for j, name in enumerate(sheet.names) if ID_NAME.fullmatch(name)]
+        texts |= {name: sheet.column(j) for j, name in named if name not in taken}
+    counts = {name: len(set(texts[name]) - {""}) for name in texts}
+    repeating = [name for name in texts if 1 < counts[name] < sum(map(bool, texts[name]))]
+    if found := [name for name in repeating if not _is_code(name, texts[name])]:
+        best = min(found, key=lambda name: (not SUBJECT_NAME.search(name), counts[name]))
+        return best, as_groups(texts[best])
+    notes += [
+        f"If rows of one {name} are not independent, use --group {name}." for name in repeating
+    ]
+    return None, None
 
 
 def as_groups(texts: list[str]) -> Array:

@@ -18,11 +18,22 @@ def check_no_totals(cells: Cells, columns: list[int]) -> None:
     """Refuse a last row that one of these columns calls a total."""
     for j in columns:
         if TOTAL.fullmatch(last := cells.text[-1, j]) and cells.column(j).count(last) == 1:
-            raise ValueError(f"{cells.place(-1, j)}: this looks like a row of totals. Remove it.")
+            raise ValueError(f"{cells.place(-1, j)}: a row of totals? Remove or rename it.")
 
 
-def as_labels(cells: Cells, j: int, continuous: bool) -> Array:
+def labelled(cells: Cells, label: str, samples: Array, notes: list[str]) -> Array:
+    """Which samples have a label."""
+    has_label = np.array([text != "" for text in cells.column(cells.find(label))])
+    if not has_label.any():
+        raise ValueError(f"{cells.path}, column {label!r}: no row has a label.")
+    if lost := samples[~has_label].tolist():
+        notes.append(f"{len(lost)} row(s) without a label are set aside: {listing(lost)}.")
+    return has_label
+
+
+def as_labels(cells: Cells, label: str, continuous: bool) -> Array:
     """A column without gaps as the response. Labels stay as written, unless all are integers."""
+    j = cells.find(label)
     check_no_totals(cells, [j])
     if continuous:
         return Column(cells, j).as_numbers()
@@ -57,11 +68,9 @@ def only_label(sheet: Cells) -> str:
     return sheet.names[min((1, 0), key=lambda j: len(set(sheet.column(j))))]
 
 
-def rows_in_sheet(
-    sheet: Cells, label: str, table: Cells, identifiers: list[int], notes: list[str]
-) -> Array:
-    """The sheet's row for each sample of the table, or −1 if it gives that sample no label."""
-    j, key = _matching_columns(sheet, label, table, identifiers)
+def matched(sheet: Cells, label: str, table: Cells, ids: list[int], notes: list[str]) -> Cells:
+    """The sheet with a row for each sample of the table, which is empty if the sheet lacks it."""
+    j, key = _matching_columns(sheet, label, table, ids)
     samples, classes = table.column(j), sheet.column(sheet.find(label))
     named = set(samples) - {""}
     row: dict[str, int] = {}
@@ -75,14 +84,14 @@ def rows_in_sheet(
     notes.append(f"The labels are matched by {by} in {sheet.path.name}.")
     if unused := len(set(sheet.column(key)) - named - {""}):
         notes.append(f"{unused} sample(s) of {sheet.path.name} are not in the table.")
-    return np.array([row[name] if name in row and classes[row[name]] else -1 for name in samples])
+    rows = np.array([row.get(name, -1) for name in samples])
+    text = np.where(rows[:, None] >= 0, sheet.text[rows], "")
+    return sheet._replace(text=text, lines=sheet.lines[rows], row_numbers=table.row_numbers)
 
 
-def _matching_columns(
-    sheet: Cells, label: str, table: Cells, identifiers: list[int]
-) -> tuple[int, int]:
+def _matching_columns(sheet: Cells, label: str, table: Cells, ids: list[int]) -> tuple[int, int]:
     """The column of the table and that of the sheet which share the most names."""
-    ours = {j: set(table.column(j)) - {""} for j in identifiers if not _is_position(table, j)}
+    ours = {j: set(table.column(j)) - {""} for j in ids if not _is_position(table, j)}
     theirs = {k: set(sheet.column(k)) for k, name in enumerate(sheet.names) if name != label}
     if not ours:
         raise ValueError(

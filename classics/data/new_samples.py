@@ -1,7 +1,5 @@
 """Read a file of new samples with what was learned from the training file."""
 
-from collections import Counter
-
 import numpy as np
 
 from classics.core.table import Table
@@ -9,6 +7,7 @@ from classics.core.text import listing
 from classics.data.cells import Cells
 from classics.data.columns import Column
 from classics.data.dataset import Dataset
+from classics.data.identifiers import is_identifier
 from classics.data.notation import Notation, folded, guess_notation, is_gap
 from classics.numerics.arrays import Array
 
@@ -17,21 +16,18 @@ TRUTH |= dict.fromkeys(["false", "f", "falsch", "faux", "no", "0"], False)
 
 
 def named_by_position(cells: Cells, like: Dataset) -> Cells:
-    """A file without a header has the training file's columns or only its features.
-
-    Either may come with the label or without it. The number of columns tells which.
-    """
+    """Without a header: the training file's columns or only its features, with or without label."""
     label, features = like.reading.label, set(like.feature_names)
     full = list(like.reading.columns or like.feature_names)
     bare = [name for name in full if name in features or name == label]
     layouts = [full, bare, *([name for name in each if name != label] for each in (full, bare))]
-    fitting = {tuple(names) for names in layouts if len(names) == len(cells.names)}
     classes = tuple(map(str, np.unique(like.y)))
-    for names in list(fitting):
-        if label in names and like.y.dtype.kind != "f":
-            _, levels = _as_learned(Column(cells, names.index(label)), classes)
-            if levels != classes:
-                fitting.remove(names)
+
+    def holds_classes(j: int) -> bool:
+        return like.y.dtype.kind == "f" or _as_learned(Column(cells, j), classes)[1] == classes
+
+    as_wide = [tuple(names) for names in layouts if len(names) == len(cells.names)]
+    fitting = {row for row in as_wide if label not in row or holds_classes(row.index(label))}
     if len(fitting) != 1:
         raise ValueError(
             f"{cells.path} has no header, and it is not clear which its {len(cells.names)} columns "
@@ -41,11 +37,19 @@ def named_by_position(cells: Cells, like: Dataset) -> Cells:
     return cells._replace(names=list(fitting.pop()))
 
 
-def features_like(cells: Cells, like: Dataset, is_notation_given: bool) -> Table:
+def identifiers_like(cells: Cells, like: Dataset, columns: list[int]) -> list[int]:
+    """Among these columns, the training file's identifiers and any that only this file has."""
+    seen = {*like.reading.columns, *like.feature_names}
+    learned = [j for j in columns if cells.names[j] in like.reading.identifiers]
+    unseen = [j for j in columns if cells.feature_name(j) not in seen]
+    return sorted({*learned, *(j for j in unseen if j == 0 or is_identifier(cells, j))})
+
+
+def features_like(cells: Cells, like: Dataset, given: Notation | None) -> Table:
     """The training file's features, each of the type that it had there."""
     columns = _same_columns(cells, like.feature_names)
     numeric = [j for k, j in enumerate(columns) if k not in like.X.levels]
-    if not is_notation_given:
+    if given is None:
         sample = cells.text[:1000, np.array(numeric[:200], dtype=int)]
         cells = cells._replace(notation=guess_notation(sample, False, like.reading.notation))
     # A cell too many at the end of each row looks like R's row names, and shifts every value.
@@ -67,15 +71,12 @@ def _same_columns(cells: Cells, names: list[str]) -> list[int]:
     found = [j for j, name in enumerate(own) if name in wanted]
     if [own[j] for j in found] == names:
         return found
-    position, counts = {own[j]: j for j in found}, Counter(own) | Counter(names)
-    if absent := [name for name in names if name not in position]:
+    if absent := sorted(wanted.difference(own)):
         hint = cells.hint(absent[0], taken=wanted)
         raise ValueError(f"{cells.path} lacks the feature(s) {listing(absent)}.{hint}")
-    if repeated := [name for name in position if counts[name] > 1]:
-        raise ValueError(
-            f"{cells.path}: {listing(repeated)} names several columns, so they cannot be matched. "
-            "Rename them, or keep their order."
-        )
+    if not len(found) == len(wanted) == len(names):
+        raise ValueError(f"{cells.path}: features share a name. Rename them, or keep their order.")
+    position = {own[j]: j for j in found}
     return [position[name] for name in names]
 
 

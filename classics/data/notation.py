@@ -15,7 +15,7 @@ SPREADSHEET_ERROR = re.compile(r"#[\w/¡¿]+[!?]|#N/[ABD]|#{3,}|Err:\d{3}")
 
 NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
 MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-WITH_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(,\d{3})+(?![\d,])")
+WITH_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}([,'’\s]\d{3})+(?![\d,])")
 
 MONTH = r"(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
 DAY, YEAR, TIME = r"\d\d?(st|nd|rd|th|\.)?", r"(19|20)\d\d", r"\d\d?:[0-5]\d"
@@ -33,7 +33,7 @@ DATE = re.compile(
 
 def is_gap(text: str) -> bool:
     """Whether a cell is missing, whatever its column holds."""
-    return text in MISSING or bool(SPREADSHEET_ERROR.fullmatch(text))
+    return text in MISSING or (text[0] in "#E" and bool(SPREADSHEET_ERROR.fullmatch(text)))
 
 
 def folded(text: str) -> str:
@@ -53,9 +53,13 @@ class Notation(NamedTuple):
         joined = joined.replace("−", "-").replace("_", "?")  # Python would read 1_0 as 10
         if self.decimal == ",":
             joined = joined.translate(str.maketrans(",.", ".,"))
-        if self.has_thousands and "," in joined:
-            joined = WITH_THOUSANDS.sub(lambda digits: digits[0].replace(",", ""), joined)
-        return np.fromiter(map(_float_or_nan, joined.split("\0")), float, len(texts))
+        if self.has_thousands:
+            joined = WITH_THOUSANDS.sub(lambda digits: re.sub(r"\D", "", digits[0]), joined)
+        plain = joined.split("\0") if texts else []
+        try:
+            return np.array(plain, dtype=float)
+        except ValueError:
+            return np.array([_float_or_nan(text) for text in plain])
 
 
 def _float_or_nan(text: str) -> float:

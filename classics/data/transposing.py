@@ -5,9 +5,11 @@ from collections.abc import Collection
 
 import numpy as np
 
+from classics.core.text import listing
 from classics.data.cells import Cells
 from classics.data.columns import Column
-from classics.data.identifiers import is_row_numbers
+from classics.data.identifiers import is_name_of_id, is_row_numbers
+from classics.data.labels import check_no_totals
 
 ANNOTATION = re.compile(
     r"(?i)chr(om(osome)?)?|strand|pos(ition)?|(gene|tx|chrom)?[\W_]?(start|end|stop)([\W_]?pos.*)?"
@@ -16,20 +18,31 @@ ANNOTATION = re.compile(
 )
 
 
-def annotation_of(cells: Cells) -> list[str]:
-    """The columns with a name such as Start or Length, and those of words beside numbers."""
-    top, found, has_numbers = cells.rows(slice(100)), {}, False
+def annotation_of(
+    cells: Cells, learned: Collection[str], keep: Collection[str], notes: list[str]
+) -> set[str]:
+    """The `learned` columns, those with a name such as Start, and those of words beside numbers."""
+    top, found, of_words, has_numbers = cells.rows(slice(100)), set(learned), set(), False
     for j, name in enumerate(cells.names[1:], 1):
         column = Column(top, j)
         words = sum(column.words.values())
-        found[name] = words > 0.9 * len(top.text) and column.holds_words()
-        has_numbers = has_numbers or int(column.is_number.sum()) > words
-    return [name for name in found if ANNOTATION.fullmatch(name) or (has_numbers and found[name])]
+        has_numbers |= int(column.is_number.sum()) > words
+        if words > 0.9 * len(top.text) and column.holds_words():
+            of_words.add(name)
+    found |= {*filter(ANNOTATION.fullmatch, cells.names), *(of_words if has_numbers else ())}
+    if named := [name for name in cells.names[1:] if name and name in found and name not in keep]:
+        notes.append(f"Set aside as descriptions of the features: {listing(named)}.")
+    return set(named)
 
 
 def transposed(cells: Cells, left_out: Collection[str]) -> Cells:
     """A row for each sample, whose name is in column 0. The file's first column is the header."""
     heading = int(len(cells.names) > 2 and cells.names[1] in left_out and is_row_numbers(cells, 0))
+    check_no_totals(cells, [heading])
+    is_named_as_such = is_name_of_id(cells.names[0]) or ANNOTATION.fullmatch(cells.names[0])
+    has_fractions = (np.modf(Column(cells, 0).numbers)[0] > 0).any()
+    if has_fractions and cells.names[-1] in left_out and not is_named_as_such:
+        raise ValueError(f"{cells.place(0, 0)}: the first column must name the features.")
     columns = list(enumerate(cells.names))[heading + 1 :]
     kept = [j for j, name in columns if name not in left_out and (name or any(cells.column(j)))]
     if not kept:

@@ -40,6 +40,35 @@ def test_columns_that_annotate_the_features_are_no_samples(names, cells):
     assert repr(names.split(",")[0]) in data.notes[0]
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("gene,s1,s2 / g1,1,2 / g2,3,4 / Total,4,6", "line 4.*row of totals"),
+        ("gene,s1,s2,Total / g1,1,2,3 / g2,3,4,7", "column 'Total'.*row of totals"),
+        ("s1,s2,gene / 1.5,2,g1 / 3,4,g2", "first column must name the features"),
+    ],
+)
+def test_totals_and_samples_are_not_taken_for_features_in_rows(text, message):
+    with pytest.raises(ValueError, match=message):
+        read(text, None, transpose=True)
+
+
+def test_spellings_of_one_word_are_one_category_but_genotypes_differ():
+    def levels(*words):
+        return read(with_column("z", words * 2)).X.levels[1]
+
+    assert levels("male", "MALE", "male.", "male", "No", "no", "no") == ("male", "no")
+    assert levels("AABB", "AaBb", "aabb") == ("AABB", "AaBb", "aabb")
+
+
+@pytest.mark.parametrize("written", ["1.250,5", "1 250,5", "1'250,5", "1\u202f250,5"])
+def test_thousands_are_read_once_the_decimal_mark_is_named(written):
+    text = f"x;y / {written};a / 980,5;b"
+    assert read(text, decimal=",").X.tolist() == [[1250.5], [980.5]]
+    with pytest.raises(ValueError, match="--decimal"):
+        read(text)
+
+
 def test_a_sample_with_the_name_of_an_annotation_can_be_kept():
     data = read("gene,Start,Mid / g1,1,2", None, transpose=True, keep="Start")
     assert data.sample_names == ["Start", "Mid"]
@@ -88,7 +117,7 @@ def test_rows_that_describe_the_columns_are_skipped(rows):
 
 
 def test_a_row_of_units_is_skipped_or_gets_its_line():
-    for units in ("[cm],[kg],", "cm,kg,", "(cm),(kg),(class)"):
+    for units in ("[cm],[kg],", "cm,kg,", "(cm),(kg),(class)", "-,-,"):
         assert read(f"h,w,y / {units} / 170,60,a / 180,80,b").X.tolist() == [[170, 60], [180, 80]]
     with pytest.raises(ValueError, match=r"line 2.*'cm' is not a number.*remove the row"):
         read("h,w,y / cm,kg,class / 170,60,a / 180,80,b")

@@ -107,6 +107,11 @@ def test_each_column_keeps_its_role():
     assert read_new(f"age,dose / {counting}", data).X[:, "age"].tolist() == list(range(12))
 
 
+def test_new_samples_are_named_by_the_group_if_nothing_else_names_them():
+    data = read("u,who,y / 1,p,a / 2,p,a / 3,q,b", group="who")
+    assert read_new("u,who / 1,r / 2,s", data).sample_names == ["r", "s"]
+
+
 def test_annotation_is_learned():
     data = read(
         "gene,score,note,s1,s2 / g1,9,x,1,2 / g2,8,z,3,4", None, transpose=True, drop="score"
