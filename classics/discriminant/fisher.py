@@ -57,8 +57,8 @@ class FisherLDA(ScoringClassifier):
         R = residuals(X, y, moments)  # (n, p): each case minus its class mean
         W = cross_products(R, divisor=n - K)  # (p, p): the pooled covariance, Rᵀ R / (n − K)
 
+        # Aᵀ W A = I. `usable_directions` returns the sphering's A unless W is singular.
         self._sphering = sphere(W)
-        # The sphering's own matrix, unless W is singular.
         A = usable_directions(self._sphering, moments, self.feature_names_)
         scaling, proportions = discriminants(A, moments, class_shares)
         self.scaling_, self._proportions = scaling[:, :d], proportions[:d]

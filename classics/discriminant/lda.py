@@ -48,9 +48,10 @@ class LDA(LogOddsClassifier):
         R = residuals(X, y, moments)  # (n, p): each case minus its class mean
         W = cross_products(R, divisor=n - K)  # (p, p): the pooled covariance, Rᵀ R / (n − K)
 
+        # Step 1: Aᵀ W A = I. `usable_directions` returns the sphering's A unless W is singular.
         self._sphering = sphere(W)
-        # The sphering's own matrix, unless W is singular.
         self._A = usable_directions(self._sphering, moments, self.feature_names_)
+        # Step 2: the (p, d) discriminants, A times the principal axes of the sphered means.
         self.scaling_, self._proportions = discriminants(self._A, moments, self.priors_)
 
     def _log_odds(self, X: Array) -> Array:

@@ -11,7 +11,7 @@ from classics.numerics.arrays import EPSILON, Array, Data, blocks
 from classics.numerics.norms import Norm, euclidean, manhattan
 
 
-class Metric(NamedTuple):
+class Distance(NamedTuple):
     """distance(a, b) = as_distance(norm(prepare(a) − prepare(b)))"""
 
     norm: Norm | None  # None if the cases come as distances
@@ -46,10 +46,10 @@ def checked_distances(X: Array) -> Array:
 
 
 DISTANCES = {
-    "euclidean": Metric(euclidean),
-    "manhattan": Metric(manhattan),
-    "correlation": Metric(euclidean, prepare=profiles, as_distance=one_minus_correlation),
-    "precomputed": Metric(None, prepare=checked_distances),
+    "euclidean": Distance(euclidean),
+    "manhattan": Distance(manhattan),
+    "correlation": Distance(euclidean, prepare=profiles, as_distance=one_minus_correlation),
+    "precomputed": Distance(None, prepare=checked_distances),
 }
 
 

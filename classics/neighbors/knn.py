@@ -47,6 +47,7 @@ class KNN(ProbabilisticClassifier):
         if self._is_pairwise and X.shape[0] != X.shape[1]:
             raise ValueError(f"Precomputed distances must be square, not of shape {X.shape}.")
         metric = self._metric = DISTANCES[check_choice(self.metric, "metric", DISTANCES)]
+        # The model is the learning cases and their classes, kept ready to be searched.
         self._cases = RowIndex(metric.prepare(X), y, metric.norm, metric.as_distance)
         self._class_shares = np.bincount(y) / len(y)
         self.priors_ = class_priors(self.priors, self.classes_, np.bincount(y))
@@ -60,7 +61,8 @@ class KNN(ProbabilisticClassifier):
     def _probabilities(self, X: Array) -> Array:
         votes = np.empty((len(X), len(self.classes_)), order="F")
         for block, neighbours in self._cases.nearest(self._metric.prepare(X), self.k_):
-            votes[block] = self._vote(neighbours, self.k_)[:, self.k_ - 1]
+            votes_for_each_k = self._vote(neighbours, self.k_)  # (block, k_, K)
+            votes[block] = votes_for_each_k[:, -1]
         return normalised(votes)
 
     def _vote(self, neighbours: Neighbours, k: int) -> Array:
@@ -72,6 +74,7 @@ class KNN(ProbabilisticClassifier):
         """
         weights = self._class_weights[neighbours.label] * neighbours.copies  # each voter's say
 
+        # ballots[query, rank, class] is the total weight of such voters.
         ballots = np.zeros((neighbours.query[-1] + 1, k, len(self.classes_)), order="F")
         np.add.at(ballots, (neighbours.query, neighbours.rank, neighbours.label), weights)
         votes = ballots.cumsum(axis=1)  # the nearest j are the nearest j − 1, and one rank more

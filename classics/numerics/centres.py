@@ -6,7 +6,7 @@ import numpy as np
 
 from classics.numerics.arrays import Array, blocks, linear_scores
 
-FAR = 1e300  # distances that overflow are all taken to be this
+OVERFLOWED = 1e300  # distances that overflow are all taken to be this
 HARMLESS = 1e4  # terms of this size cancel with an error of about 1e-12
 
 
@@ -22,7 +22,7 @@ def project(X: Array, origin: Array, axes: Array) -> Array:
         products -= (origin @ axes)[:, None]
         return products.T
     with np.errstate(over="ignore", invalid="ignore"):
-        return np.fmax(np.fmin((X - origin) @ axes, FAR), -FAR)
+        return np.fmax(np.fmin((X - origin) @ axes, OVERFLOWED), -OVERFLOWED)
 
 
 def squared_distances(X: Array, centres: Array, weights: Any = 1.0) -> Array:
@@ -36,11 +36,11 @@ def squared_distances(X: Array, centres: Array, weights: Any = 1.0) -> Array:
         if expansion := _expanded(X, centres, weights):
             Z, distances = expansion
             distances += linear_scores(weights, np.square(Z))
-            return np.fmin(np.abs(distances, out=distances), FAR, out=distances).T
+            return np.fmin(np.abs(distances, out=distances), OVERFLOWED, out=distances).T
         distances = np.empty((len(centres), len(X)))
         for k, centre in enumerate(centres):
             distances[k] = np.square(X - centre) @ weights[k]
-    return np.fmin(distances, FAR).T
+    return np.fmin(distances, OVERFLOWED).T
 
 
 def relative_distances(X: Array, centres: Array, weights: Any = 1.0) -> Array:
@@ -85,4 +85,4 @@ def sphered_distances(X: Array, centres: Array, matrices: Array) -> Array:
                 A = matrices[k] if matrices.ndim == 3 else matrices
                 sphered = A.T @ (some - centre).T
                 distances[k, rows] = np.einsum("jn,jn->n", sphered, sphered)
-    return np.fmin(distances, FAR).T
+    return np.fmin(distances, OVERFLOWED).T

@@ -9,7 +9,7 @@ from classics.numerics.arrays import Array, blocks, squared_norms
 from classics.numerics.norms import Norm, euclidean
 
 SAME_DISTANCE = 1e-9  # relative
-PAIRS = 2**21  # that are measured at a time
+AT_ONCE = 2**21  # pairs of rows that are measured together
 FEW = 200  # rows of B that are not worth any further shortcut
 
 type Teams = tuple[Array, Array] | None  # a number for each row of A and of B: equals never pair
@@ -45,7 +45,7 @@ class Shortlists:
         n = self.n
         size = max(min(math.isqrt(2 * n // k), n // (4 * k)), 1) if n > FEW else 1
         count = -(-n // size)  # bundle b holds the rows b, b + count, …
-        step = min(max(PAIRS // n, min(256, 4 * PAIRS // n + 1)), len(A))
+        step = min(max(AT_ONCE // n, min(256, 4 * AT_ONCE // n + 1)), len(A))
         space = np.empty(size * count * step, float if self.norm is None else self._B.dtype)
         for block in blocks(len(A), 1, step):
             rough = space[: size * count * len(A[block])].reshape(size * count, -1)
@@ -58,7 +58,7 @@ class Shortlists:
             reach = self._with_slack(np.partition(minima, k - 1)[:, k - 1], sizes)
             is_open = minima <= reach[:, None]
             most = size * int(is_open.sum(axis=1).max()) if n > FEW else n
-            for some in blocks(len(reach), max(most, width), PAIRS // 4):
+            for some in blocks(len(reach), max(most, width), AT_ONCE // 4):
                 i, j = _true_cells(is_open[some])
                 if size > 1:
                     opened = bundles[:, :, some].transpose(1, 2, 0)[j, i]  # (pairs, size)

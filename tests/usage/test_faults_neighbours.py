@@ -32,6 +32,11 @@ def test_cross_validation_hands_its_groups_to_the_choice_of_k(noise):
     assert_array_equal(chosen.probabilities, fixed.probabilities)
 
 
+def test_in_a_bootstrap_sample_a_case_leaves_with_its_copies(noise):
+    bagging = c.Bagging(c.KNN([1, 25]), 20, random_state=0).fit(*noise)
+    assert {member.k_ for member in bagging.estimators_} == {25}
+
+
 def test_a_k_needs_enough_cases_outside_the_largest_group(noise):
     groups = np.arange(300) < 10
     assert_array_equal(c.KNN([1, 10, 11]).fit(*noise, groups).candidates_, [1, 10])
