@@ -1,7 +1,7 @@
 """ROC and precision-recall curves: a two-class score judged at every threshold at once.
 
 A case is called positive when its score is at least the threshold. Lowering the threshold
-through the sorted scores adds cases one by one, so positions in them give every point.
+through the sorted scores adds cases one by one, so running sums give every point.
 
 `scores` has one number a case, or is a frame with a column for each class.
 """
@@ -12,7 +12,7 @@ import numpy as np
 
 from classics.core.checks import as_numbers, as_vector, encode
 from classics.core.labelled import Predictions, column_labels, positions
-from classics.core.metrics import positive_class, rank_statistic
+from classics.core.metrics import ScoreCounts, positive_class, score_counts
 from classics.numerics.arrays import Array, Data
 
 
@@ -36,9 +36,10 @@ class PrecisionRecallCurve(NamedTuple):
 
 def roc_curve(truth: Data, scores: Data, positive: Any = None) -> ROCCurve:
     """Sensitivity against 1 − specificity. Higher scores must point to `positive`."""
-    thresholds, hits, alarms = _counts_by_threshold(truth, scores, positive)
+    counts = _counted(truth, scores, positive)
+    thresholds, hits, alarms = _from_the_top(counts)
     x, y = np.append(0, alarms / alarms[-1]), np.append(0, hits / hits[-1])
-    return ROCCurve(x, y, np.append(np.inf, thresholds), auc(truth, scores, positive))
+    return ROCCurve(x, y, np.append(np.inf, thresholds), counts.auc)
 
 
 def auc(truth: Data, scores: Data, positive: Any = None) -> float:
@@ -46,30 +47,23 @@ def auc(truth: Data, scores: Data, positive: Any = None) -> float:
     classes = scores.classes if isinstance(scores, Predictions) else None
     if positive is None and classes is not None and len(classes) == 2:
         positive = classes[1]  # each class has its own scores, and both give the same area
-    is_positive, scores = _checked(truth, scores, positive)
-    return rank_statistic(is_positive, scores, np.ones(len(scores)))
+    return _counted(truth, scores, positive).auc
 
 
 def precision_recall_curve(truth: Data, scores: Data, positive: Any = None) -> PrecisionRecallCurve:
     """The positive predictive value against sensitivity. Its area is the average precision."""
-    thresholds, hits, alarms = _counts_by_threshold(truth, scores, positive)
+    thresholds, hits, alarms = _from_the_top(_counted(truth, scores, positive))
     recall, precision = hits / hits[-1], hits / (hits + alarms)
     area = np.diff(recall, prepend=0) @ precision
     return PrecisionRecallCurve(recall, precision, thresholds, float(area))
 
 
-def _counts_by_threshold(truth: Data, scores: Data, positive: Any) -> tuple[Array, Array, Array]:
-    is_positive, scores = _checked(truth, scores, positive)
-    ordered = np.sort(scores)
-    first_of_tie = np.flatnonzero(np.append(True, ordered[1:] > ordered[:-1]))
-    thresholds = ordered[first_of_tie]
-    hits = is_positive.sum() - np.searchsorted(np.sort(scores[is_positive]), thresholds)
-    alarms = len(scores) - first_of_tie - hits
-    return thresholds[::-1], hits[::-1], alarms[::-1]
+def _from_the_top(counts: ScoreCounts) -> tuple[Array, Array, Array]:
+    """Each threshold, and the positive and the negative cases that reach it."""
+    return counts.scores[::-1], counts.positives[::-1].cumsum(), counts.negatives[::-1].cumsum()
 
 
-def _checked(truth: Data, scores: Data, positive: Any) -> tuple[Array, Array]:
-    """Whether each case is positive, and its score for the positive class."""
+def _counted(truth: Data, scores: Data, positive: Any) -> ScoreCounts:
     truth = as_vector(truth, name="truth")
     positive = positive_class(encode(truth)[0], positive)
     is_positive = truth == positive
@@ -79,4 +73,4 @@ def _checked(truth: Data, scores: Data, positive: Any) -> tuple[Array, Array]:
         scores = scores.scores_for(positive)
     elif len(labels := column_labels(scores) or []) > 1:
         scores = np.asarray(scores)[:, positions([positive], labels, "scores")[0]]
-    return is_positive, as_numbers(scores, len(truth), "scores")
+    return score_counts(is_positive, as_numbers(scores, len(truth), "scores"))

@@ -92,7 +92,8 @@ def _cross_validate_once(
 
     if (sizes == 1).all() and shortcuts.has_leave_one_out(estimator):
         predictions, values, is_exact = shortcuts.leave_one_out(estimator, data)
-        _fill(said, np.arange(len(fold)), HeldOut(predictions, values, scores=values))
+        scores = values - values[:, ::-1] if values.shape[1] == 2 else values  # as in all_scores
+        _fill(said, np.arange(len(fold)), HeldOut(predictions, values, scores=scores))
         remaining = np.sort(fold[~is_exact])
 
     tasks = list(zip(remaining, seeds(rng, len(remaining)), strict=True))

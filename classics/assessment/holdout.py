@@ -17,7 +17,12 @@ from classics.core.checks import (
 from classics.core.decision import bayes_decision
 from classics.core.estimator import is_estimator
 from classics.core.features import as_table
-from classics.core.models import ProbabilisticClassifier, ScoringClassifier, is_classifier
+from classics.core.models import (
+    LogOddsClassifier,
+    ProbabilisticClassifier,
+    ScoringClassifier,
+    is_classifier,
+)
 from classics.core.refit import all_probabilities, all_scores, predicted_codes, refit
 from classics.core.splits import generator, random_test_set, seeds
 from classics.core.table import Table
@@ -106,25 +111,32 @@ def hold_out(estimator: Any, learning: Cases, test: Table, seed: int) -> HeldOut
     test = input_for(model, test)
     if classes is None:
         return HeldOut(model.predict(test), None)
+
+    probabilities = scores = None
     if hasattr(estimator, "predict_proba"):
         probabilities = all_probabilities(model, test, classes)
-        if _decides_as(ProbabilisticClassifier, model, classes):
-            return HeldOut(bayes_decision(probabilities, model.loss_), probabilities)
-        return HeldOut(predicted_codes(model, test, classes), probabilities)
-    scores = all_scores(model, test, classes) if hasattr(estimator, "decision_function") else None
-    if scores is not None and _decides_as(ScoringClassifier, model, classes):
-        return HeldOut(scores.argmax(axis=1), None, scores=scores)
-    return HeldOut(predicted_codes(model, test, classes), None, scores=scores)
+    elif hasattr(estimator, "decision_function"):
+        scores = all_scores(model, test, classes)
+
+    is_known = _keeps_the_usual_decision(model) and len(model.classes_) == len(classes)
+    if is_known and probabilities is not None:
+        predictions = bayes_decision(probabilities, model.loss_)
+    elif is_known and scores is not None:
+        predictions = scores.argmax(axis=1)
+    else:
+        predictions = predicted_codes(model, test, classes)
+    return HeldOut(predictions, probabilities, scores=scores)
 
 
-def _decides_as(base: Any, model: Any, classes: Array) -> bool:
-    """Whether the model keeps the base's rule of decision, and so need not predict again."""
-    output = "predict_proba" if base is ProbabilisticClassifier else "decision_function"
-    is_same = (
-        getattr(type(model), name, None) is getattr(base, name)
-        for name in ("predict", "_decide", output)
-    )
-    return all(is_same) and len(model.classes_) == len(classes)
+def _keeps_the_usual_decision(model: Any) -> bool:
+    """Whether its predictions follow from its probabilities or scores, without being asked for."""
+    for base in LogOddsClassifier, ProbabilisticClassifier, ScoringClassifier:
+        if isinstance(model, base):
+            methods = ("predict", "_decide", "predict_proba", "decision_function")
+            return all(
+                getattr(type(model), m) is getattr(base, m) for m in methods if hasattr(base, m)
+            )
+    return False
 
 
 class Trial:

@@ -34,7 +34,7 @@ def has_leave_one_out(estimator: Any) -> bool:
 
 
 def leave_one_out(estimator: Any, data: Cases) -> tuple[Array, Array, Array]:
-    """Each case's class and probabilities without it, and a mask of where these are exact."""
+    """Each case's class and probabilities or scores without it, and where these are exact."""
     model = clone(estimator).fit(data.X, data.labelled(data.y))
     probabilities, is_exact = FORMULAS[type(model)](model, np.asarray(data.X), data.y)
     loss = None if isinstance(model, FisherLDA) else model.loss_

@@ -47,8 +47,13 @@ def bayes_decision(posteriors: Data, loss: Loss = None, classes: Data = None) ->
 
 
 def softmax_decision(scores: Array, loss: Loss = None) -> Array:
-    """The Bayes decision from log odds."""
-    return bayes_decision(softmax(scores), loss)
+    """`bayes_decision(softmax(scores), loss)`. Without a loss no exponential is needed."""
+    if loss is not None:
+        return bayes_decision(softmax(scores), loss)
+    if scores.shape[-1] == 2:
+        return (scores[..., 1] - scores[..., 0] >= TIE).astype(int)
+    scores = np.asfortranarray(scores)
+    return (scores - scores.max(axis=-1, keepdims=True) > -TIE).argmax(axis=-1)
 
 
 def expected_loss(posteriors: Data, loss: Loss = None, classes: Data = None) -> Array:

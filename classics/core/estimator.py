@@ -13,6 +13,7 @@ from classics.core import interop
 from classics.core.features import align, as_table, check_values
 from classics.core.table import Table, default_names
 from classics.numerics.arrays import Array, Data
+from classics.numerics.frozen import read_only
 
 
 class Estimator(interop.ScikitLearnProtocol):
@@ -117,10 +118,7 @@ class Estimator(interop.ScikitLearnProtocol):
 
 
 def _read_only_copy(names: Array | None) -> Array | None:
-    if names is not None:
-        names = names.copy()
-        names.flags.writeable = False
-    return names
+    return None if names is None else read_only(names.copy())
 
 
 def is_estimator(value: Any) -> bool:

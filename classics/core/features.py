@@ -161,19 +161,17 @@ def _check_finite(table: Table, owner: str, missing: bool) -> None:
 
 def check_spreads(table: Table) -> None:
     """Refuse a column that varies so little that its variance would be taken for 0."""
-
-    def spreads(X: Array) -> Array:
-        return np.fmax.reduce(X) - np.fmin.reduce(X)
-
-    values = np.asarray(table)
-    is_cleared = spreads(values[:: 1 + len(values) // 8]) >= SMALLEST  # most are, by a few rows
-    if is_cleared.all():
-        return
-    spread = spreads(values.compress(~is_cleared, axis=1))
-    if (is_tiny := (spread > 0) & (spread < SMALLEST)).any():
+    values, suspects = np.asarray(table), np.arange(table.shape[1])
+    # Floats of ordinary size cannot differ by so little, so one such value clears its column.
+    for some in values[:1], values[:: 1 + len(values) // 256]:
+        suspects = suspects[~(np.abs(some[:, suspects]) > 1e20 * SMALLEST).any(axis=0)]
+        if len(suspects) == 0:
+            return
+    spreads = np.fmax.reduce(values[:, suspects]) - np.fmin.reduce(values[:, suspects])
+    if (is_tiny := (spreads > 0) & (spreads < SMALLEST)).any():
+        name = table.labels[suspects[is_tiny][0]]
         raise ValueError(
-            f"Column {table.labels[~is_cleared][is_tiny][0]!r} varies by under {SMALLEST}, too "
-            "small to square: rescale it."
+            f"Column {name!r} varies by under {SMALLEST}, too small to square: rescale it."
         )
 
 

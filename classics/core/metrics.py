@@ -153,11 +153,35 @@ def log_loss(truth: Data, probabilities: Data, classes: Data = None) -> float:
     return float(0.0 - log(P[np.arange(len(y)), y]).mean())
 
 
-def rank_statistic(is_positive: Array, scores: Array, weights: Array) -> float:
-    """The AUC: the chance that a positive case outscores a negative one, a tie counting half."""
+class ScoreCounts(NamedTuple):
+    """The distinct scores from the lowest up, and the positive and negative cases at each."""
+
+    scores: Array
+    positives: Array
+    negatives: Array
+
+    @property
+    def auc(self) -> float:
+        """The chance that a positive case outscores a negative one, a tie counting half."""
+        beaten = self.negatives.cumsum() - self.negatives / 2
+        return float(self.positives @ beaten / (self.positives.sum() * self.negatives.sum()))
+
+
+def score_counts(is_positive: Array, scores: Array, weights: Array | None = None) -> ScoreCounts:
+    """Count the cases at each score, or sum their weights."""
+    if weights is None:  # then sorting will do, which is quicker than tracing each case
+        distinct, totals = np.unique(scores, return_counts=True)
+        place = np.searchsorted(distinct, np.sort(scores[is_positive]))
+        hits = np.bincount(place, minlength=len(distinct))
+        return ScoreCounts(distinct, hits, totals - hits)
     distinct, place = np.unique(scores, return_inverse=True)
-    ill, well = (np.bincount(place, weights * (is_positive == b), len(distinct)) for b in (1, 0))
-    return float(ill @ (well.cumsum() - well / 2) / (ill.sum() * well.sum()))
+    positives = np.bincount(place, weights * is_positive)
+    return ScoreCounts(distinct, positives, np.bincount(place, weights * ~is_positive))
+
+
+def rank_statistic(is_positive: Array, scores: Array, weights: Array) -> float:
+    """The AUC with case weights."""
+    return score_counts(is_positive, scores, weights).auc
 
 
 def mean_squared_error(truth: Data, prediction: Data) -> float:

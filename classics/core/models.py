@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from classics.core.checks import as_classes, as_response, as_weights
-from classics.core.decision import bayes_decision, softmax
+from classics.core.decision import bayes_decision, softmax, softmax_decision
 from classics.core.estimator import Estimator
 from classics.core.features import as_table
 from classics.core.metrics import mistakes, r_squared
@@ -65,8 +65,11 @@ class LogOddsClassifier(ProbabilisticClassifier):
         raise NotImplementedError
 
     def _probabilities(self, X: Array) -> Array:
-        some_rows = blocks(len(X), X.shape[1], at_least=32)  # few enough to stay in the cache
-        return np.concatenate([softmax(self._log_odds(X[rows])) for rows in some_rows])
+        return np.concatenate([softmax(self._log_odds(part)) for part in _in_parts(X)])
+
+    def _decide(self, X: Array) -> Array:
+        decisions = [softmax_decision(self._log_odds(part), self.loss_) for part in _in_parts(X)]
+        return np.concatenate(decisions)
 
 
 class ScoringClassifier(Classifier):
@@ -137,6 +140,11 @@ class Transformer(Estimator):
     def _names_out(self, names: Array) -> Data:
         no_values = Table(np.full((1, len(names)), np.nan), names, self.levels_)
         return self._names_of(self._transform(no_values))
+
+
+def _in_parts(X: Array) -> list[Array]:
+    """A few rows at a time, so that the work stays in the processor's cache."""
+    return [X[rows] for rows in blocks(len(X), X.shape[1], at_least=32)]
 
 
 def is_classifier(estimator: Any) -> bool:

@@ -79,9 +79,12 @@ def _read(file: str, response: str) -> tuple[Table, Array]:
     first = header.index(response) + 1
     cells = np.array([row[first:] for row in rows], dtype=object)
     cells[cells == ""] = None
-    for column in cells.T:
-        with suppress(ValueError):  # a column of words stays as it is
-            column[:] = column.astype(float)
-    X = as_table(cells)
+    try:
+        X = as_table(cells.astype(float))
+    except ValueError:  # some columns hold words, and those stay as they are
+        for column in cells.T:
+            with suppress(ValueError):
+                column[:] = column.astype(float)
+        X = as_table(cells)
     samples = [row[0] for row in rows] if first > 1 else None
     return Table(X, header[first:], X.levels, samples), np.array([row[first - 1] for row in rows])

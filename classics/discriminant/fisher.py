@@ -65,9 +65,7 @@ class FisherLDA(ScoringClassifier):
 
     def _scores(self, X: Array) -> Array:
         distances = squared_distances(self._project(X), self._project(self.means_))  # (n, K)
-        nearest = distances.min(axis=1, keepdims=True)
-        is_tied = distances <= nearest + 2 * TIE  # rounding must not settle a tie
-        return np.where(is_tied, nearest, distances) / -2
+        return -with_exact_ties(distances) / 2
 
     def _project(self, X: Array) -> Array:
         return project(X, self.centre_, self.scaling_)  # (X − centre_) @ scaling_
@@ -101,3 +99,9 @@ def _with_fixed_signs(scaling: Array, moments: Moments) -> Array:
     sizes = without_rounding_noise(np.abs(scaling.T) * np.sqrt(pooled_variances(moments)))
     leading = scaling[sizes.argmax(axis=1), np.arange(len(sizes))]
     return np.where(leading < 0, -scaling, scaling)
+
+
+def with_exact_ties(distances: Array) -> Array:
+    """The (n, K) distances, but equal to the least where only rounding sets them apart."""
+    nearest = distances.min(axis=1, keepdims=True)
+    return np.where(distances <= nearest + 2 * TIE, nearest, distances)

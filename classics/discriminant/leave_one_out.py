@@ -19,6 +19,7 @@ import numpy as np
 
 from classics.core.decision import softmax
 from classics.discriminant.degenerate import is_perfect
+from classics.discriminant.fisher import with_exact_ties
 from classics.numerics.arrays import Array, blocks, indicators, log, ratio, squared_norms
 from classics.numerics.centres import sphered_distances, squared_distances
 from classics.numerics.moments import Moments, class_moments, residuals
@@ -34,10 +35,10 @@ def lda(model: Any, X: Array, y: Array) -> tuple[Array, Array]:
 
 
 def fisher(model: Any, X: Array, y: Array) -> tuple[Array, Array]:
-    """With all its discriminants, Fisher's rule is LDA with equal priors."""
+    """With all its discriminants, Fisher's rule is LDA with equal priors. It gives scores."""
     distances, is_exact = pooled_distances(X, y, class_moments(X, y), model._sphering)
     keeps_all = model.n_components is None or model.n_components >= len(model.classes_) - 1
-    return softmax(-distances / 2), is_exact & keeps_all
+    return -with_exact_ties(distances) / 2, is_exact & keeps_all
 
 
 def pooled_distances(X: Array, y: Array, moments: Moments, W: Sphering) -> tuple[Array, Array]:

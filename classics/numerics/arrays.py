@@ -16,19 +16,32 @@ CACHE = 2**16  # elements of an array that stays in the processor's cache
 
 
 def blocks(n: int, width: int, budget: int = CACHE, at_least: int = 1) -> Iterator[slice]:
-    """Slices that cut n rows of `width` elements into blocks of about `budget` elements."""
+    """Slices that cut n rows of `width` elements into blocks of about `budget` elements.
+
+    >>> [(rows.start, rows.stop) for rows in blocks(5, 10, budget=20)]
+    [(0, 2), (2, 4), (4, 5)]
+    """
     step = max(budget // max(width, 1), at_least)
     for start in range(0, n, step):
         yield slice(start, min(start + step, n))
 
 
 def indicators(y: Array, K: int) -> Array:
-    """(..., K, n): 1 where case i is in class k. A product with it sums within classes."""
+    """(..., K, n): 1 where entry i of the (..., n) whole numbers y is k, else 0.
+
+    >>> indicators(np.array([0, 1, 1]), 2)
+    array([[1., 0., 0.],
+           [0., 1., 1.]])
+    """
     return (y[..., None, :] == np.arange(K)[:, None]).astype(float)
 
 
 def squared_norms(X: Array) -> Array:
-    """The sum of squares along the last axis."""
+    """(...,): the sum of squares along the last axis of (..., p).
+
+    >>> squared_norms(np.array([[3.0, 4.0], [1.0, 0.0]]))
+    array([25.,  1.])
+    """
     if X.shape[-1] < 32:  # on short rows the calls to BLAS would cost more than they save
         return np.einsum("...j,...j->...", X, X)
     with np.errstate(over="ignore"):
@@ -43,12 +56,20 @@ def linear_scores(slopes: Array, X: Array) -> Array:
 
 
 def ratio(top: Any, bottom: Any) -> Array:
-    """top / bottom, and 0 where bottom is 0."""
+    """top / bottom, broadcast as usual, and 0 where bottom is 0.
+
+    >>> ratio(np.array([1, 1, 0]), np.array([2, 0, 0]))
+    array([0.5, 0. , 0. ])
+    """
     return top / np.where(bottom == 0, np.inf, bottom)
 
 
 def log(x: Array) -> Array:
-    """The logarithm, with log 0 = −∞ taken as an answer."""
+    """The logarithm of each element, with log 0 = −∞ taken as an answer.
+
+    >>> log(np.array([1.0, 0.0]))
+    array([  0., -inf])
+    """
     with np.errstate(divide="ignore"):
         return np.log(x)
 
@@ -61,13 +82,23 @@ def capped_exp(x: Array, cap: float) -> Array:
 
 
 def without_rounding_noise(x: Array) -> Array:
-    """x to ten significant digits, so that sorting sees equal scores as equal."""
+    """Each element to about ten significant digits, so that sorting sees equal values as equal.
+
+    >>> bool(without_rounding_noise(np.array(0.1 + 0.2)) == without_rounding_noise(np.array(0.3)))
+    True
+    """
     fraction, exponent = np.frexp(x)
     return np.ldexp(np.rint(fraction * 2.0**34), exponent - 34)
 
 
 def largest(scores: Array, k: int) -> Array:
-    """Positions of the k largest scores, best first. Ties go to the earliest."""
+    """The positions of the k largest of (m,) scores, best first, and a tie to the earliest.
+
+    `np.top_k` leaves the order of ties open.
+
+    >>> largest(np.array([1.0, 5.0, 3.0, 5.0]), 3)
+    array([1, 3, 2])
+    """
     scores = without_rounding_noise(scores)
     k = min(k, len(scores))
     contenders = np.flatnonzero(scores >= np.partition(scores, -k)[-k])
@@ -75,5 +106,9 @@ def largest(scores: Array, k: int) -> Array:
 
 
 def nonzero_by_size(sizes: Array) -> Array:
-    """Positions of the sizes that are not 0, the largest first."""
+    """The positions of those of the (m,) sizes that are above 0, the largest first.
+
+    >>> nonzero_by_size(np.array([2, 0, 7]))
+    array([2, 0])
+    """
     return largest(sizes.astype(float), len(sizes))[: np.count_nonzero(sizes)]

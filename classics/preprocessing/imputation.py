@@ -11,7 +11,7 @@ from classics.core.checks import check_choice, check_count
 from classics.core.models import Transformer
 from classics.core.table import Table
 from classics.core.text import matrix_table
-from classics.numerics.arrays import Array, blocks, ratio
+from classics.numerics.arrays import Array, blocks, ratio, squared_norms
 from classics.numerics.columns import means_and_sds
 from classics.numerics.gaps import best_allowed, medians
 from classics.preprocessing.indicators import indicator_sets
@@ -68,12 +68,13 @@ class KNNImpute(Transformer):
         self.fill_, self.sds_ = means_and_sds(X)
         for j, commonest in commonest_categories(self._named(X)).items():
             self.fill_[j], self.sds_[j] = commonest, 0.0  # like a constant, it has no neighbours
-        self._never_seen = np.isnan(X).all(axis=0)
+        is_missing = np.isnan(X)
+        self._never_seen = is_missing.all(axis=0)
 
         # With centred columns U of length 1, the correlations are UᵀU. That may be too large to
         # keep, and U would give the cases away. So keep R of U = QR, for which RᵀR = UᵀU.
-        U = np.where(np.isnan(X) | (self.sds_ == 0), 0.0, X - self.fill_)
-        U *= ratio(1.0, np.linalg.norm(U, axis=0))
+        U = np.where(is_missing, 0.0, X - self.fill_)
+        U *= ratio(self.sds_ > 0, np.sqrt(squared_norms(U.T)))
         self._R = np.linalg.qr(U, mode="r")  # (min(n, p), p)
 
     def _transform(self, X: Table) -> Table:

@@ -119,7 +119,10 @@ def test_the_leave_one_out_shortcut_equals_refitting(Model, sample, with_options
         return
     shortcut = c.cross_validate(model, X, y, "loo")
     assert_array_equal(shortcut.predictions, refitted.predictions)
-    if Model is not c.FisherLDA:
+    if Model is c.FisherLDA:  # with three classes, a case's scores may share an offset
+        gaps = [run.scores - run.scores.max(axis=1, keepdims=True) for run in (shortcut, refitted)]
+        assert_allclose(*gaps, rtol=1e-6, atol=1e-7)
+    else:
         assert_allclose(shortcut.probabilities, refitted.probabilities, atol=1e-7)
 
 

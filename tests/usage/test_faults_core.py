@@ -115,7 +115,7 @@ def test_a_loss_is_matched_by_name(loss, pd):
     assert c.bayes_risk([[0.2, 0.8]], loss, classes=["ill", "well"]) == pytest.approx(0.8)
     with pytest.raises(ValueError, match="classes="):
         c.bayes_decision([[0.2, 0.8]], loss)
-    with pytest.raises(ValueError, match="loss names .*, but the classes are 0, 1"):
+    with pytest.raises(ValueError, match=r"loss names .*, but the classes are 0, 1"):
         c.LDA(loss=loss).fit(X, y)
 
 
