@@ -1,15 +1,16 @@
 """A neural network with one hidden layer: logistic regression on learned logistic features.
 
-    hidden = logistic(a + A x)        scores = b + B hidden
+    hidden = logistic(a + A x)        scores = b + B hidden        P = softmax(scores)
     minimise   − Σ log P(y_i | x_i) + decay × Σ w²
 
 The sum of squares is over all the weights, biases included, as in R's nnet. The objective
-has many local minima, so the fit depends on its random start.
+has many local minima, so the fit depends on its random start. Here each case is a column.
 
 Definition: tests/definitions/nonlinear.py. Properties: tests/spec/test_network.py.
 """
 
-from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,43 +18,58 @@ from classics.core.checks import as_classes, check_count, check_number, warn
 from classics.core.models import LogOddsClassifier
 from classics.core.splits import generator
 from classics.core.text import matrix_table, sections
-from classics.linear.families import Family, class_family, class_scores
-from classics.nonlinear.quasi_newton import minimise
-from classics.numerics.arrays import Array, Data, Seed, capped_exp, linear_scores, ratio
+from classics.nonlinear.quasi_newton import bfgs
+from classics.numerics.arrays import Array, Data, Seed, indicators, ratio
 from classics.numerics.columns import means_and_sds
+from classics.numerics.exponentials import log_sum_exp, logistic
 from classics.numerics.spans import row_space
 
 
-def layers(weights: Array, inputs: int, size: int) -> tuple[Array, Array]:
-    """(size, inputs) and (outputs, 1 + size): each unit's bias, then its incoming weights."""
-    first, second = weights[: size * inputs], weights[size * inputs :]
-    return first.reshape(size, inputs), second.reshape(-1, 1 + size)
+class Layers(NamedTuple):
+    """The weights. As one vector they come unit by unit: its bias, then one for each input."""
+
+    a: Array  # (size, 1)
+    A: Array  # (size, p)
+    b: Array  # (outputs, 1)
+    B: Array  # (outputs, size)
+
+    @classmethod
+    def of(cls, weights: Array, p: int, size: int) -> Layers:
+        first = weights[: size * (1 + p)].reshape(size, 1 + p)
+        second = weights[size * (1 + p) :].reshape(-1, 1 + size)
+        return cls(first[:, :1], first[:, 1:], second[:, :1], second[:, 1:])
+
+    def vector(self) -> Array:
+        first, second = np.concat([self.a, self.A], axis=1), np.concat([self.b, self.B], axis=1)
+        return np.concat([first.ravel(), second.ravel()])
 
 
-def forward(inputs: Array, second: Array) -> tuple[Array, Array]:
-    """The hidden units and the scores, from what each hidden unit receives, (size, n)."""
-    hidden = 1 / (1 + capped_exp(-inputs, 700.0))
-    return hidden, second[:, :1] + second[:, 1:] @ hidden
+def forward(w: Layers, X: Array) -> tuple[Array, Array]:
+    """The hidden units, (size, n), and the scores, (K, n), of the cases X, (p, n)."""
+    hidden = logistic(w.a + w.A @ X)
+    scores = w.b + w.B @ hidden
+    if len(scores) == 1:  # two classes need one output: the first scores 0
+        scores = np.concat([np.zeros(scores.shape), scores])
+    return hidden, scores
 
 
-def objective(
-    Z: Array, family: Family, size: int, decay: float, weights: Array
-) -> tuple[float, Array]:
-    """The objective, and its gradient by back-propagation: the chain rule, from the top down.
+def loss_and_gradient(w: Layers, X: Array, Y: Array) -> tuple[float, Layers]:
+    """Cross-entropy, and its derivative d by each weight. Y, (K, n), is 1 at each case's class."""
+    hidden, scores = forward(w, X)
+    log_P = scores - log_sum_exp(scores)  # the softmax
+    loss = -np.vdot(Y, log_P)
 
-    Z is (1 + p, n), with a first row of ones.
-    """
-    first, second = layers(weights, len(Z), size)
-    hidden, scores = forward(first @ Z, second)
-    loss, by_scores = family.loss(scores), family.slope(scores)
-    by_hidden_input = second[:, 1:].T.dot(by_scores) * hidden * (1 - hidden)
-
-    gradient = 2 * decay * weights
-    by_first, by_second = layers(gradient, len(Z), size)
-    by_first += by_hidden_input @ Z.T
-    by_second[:, 0] += by_scores.sum(axis=1)
-    by_second[:, 1:] += by_scores @ hidden.T
-    return loss + decay * (weights @ weights), gradient
+    # Back-propagation: the chain rule, from the scores down.
+    d_scores = np.exp(log_P) - Y
+    d_outputs = d_scores[-len(w.B) :]  # without a score that is fixed at 0
+    d_hidden = w.B.T.dot(d_outputs)
+    d_inputs = d_hidden * hidden * (1 - hidden)  # by a + A x, through the logistic's slope
+    return float(loss), Layers(
+        a=d_inputs.sum(axis=1, keepdims=True),
+        A=d_inputs @ X.T,
+        b=d_outputs.sum(axis=1, keepdims=True),
+        B=d_outputs @ hidden.T,
+    )
 
 
 class NeuralNetwork(LogOddsClassifier):
@@ -64,7 +80,6 @@ class NeuralNetwork(LogOddsClassifier):
     """
 
     _means: Array
-    _scales: Array
 
     def __init__(
         self,
@@ -81,63 +96,64 @@ class NeuralNetwork(LogOddsClassifier):
         self.random_state = random_state
 
     def _learn(self, X: Array, y: Array) -> None:
-        size, decay = check_count(self.size, "size"), check_number(self.decay, "decay")
-        self._size, p = size, X.shape[1]
+        self._size, self._decay = check_count(self.size, "size"), check_number(self.decay, "decay")
+        n, p = X.shape
         self._means, sds = means_and_sds(X) if self.standardize else (np.zeros(p), np.ones(p))
         self._scales = ratio(1.0, sds)
-        Z, family = self._inputs(X), class_family(y, np.ones(len(y)))
-        basis = None
-        if len(Z) > len(y):  # as in ridge regression, n combinations of the inputs stand for all
-            coordinates, basis = row_space(Z.T)
-            Z = coordinates.T
+        X, Y = self._scaled(X), indicators(y, len(self.classes_))
+        if p <= n:
+            self.weights_ = self._minimise(X.T.copy(), Y)
+        else:  # a shortcut, as in ridge regression: the best A lies in the span of the cases
+            coordinates, basis = row_space(X)
+            w = Layers.of(self._minimise(coordinates.T, Y), len(basis), self._size)
+            self.weights_ = w._replace(A=w.A @ basis).vector()
 
-        start = generator(self.random_state).uniform(
-            -0.7, 0.7, size * len(Z) + family.outputs * (1 + size)
-        )
-        start[: size * len(Z)] /= max(np.sqrt(np.vdot(Z, Z) / len(y)) / 2, 1)  # none saturated
-        self.weights_, self.objective_, self.n_iter_ = minimise(
-            partial(objective, Z, family, size, decay),
-            start,
-            check_count(self.max_iter, "max_iter"),
-            1e-4,
-        )
-        if basis is not None:
-            first, second = layers(self.weights_, len(Z), size)
-            self.weights_ = np.append(first @ basis, second)
-        if self.n_iter_ == self.max_iter:
-            warn(
-                f"The network stopped short, after {self.max_iter} steps. Raise decay or max_iter."
-            )
+    def _minimise(self, X: Array, Y: Array) -> Array:
+        most = check_count(self.max_iter, "max_iter")
+        steps = bfgs(lambda weights: self._objective(X, Y, weights), self._start(X), 1e-4)
+        for count, step in enumerate(islice(steps, most), 1):
+            self.objective_, self.n_iter_ = step.value, count
+        if self.n_iter_ == most:
+            warn(f"The network stopped short, after {most} steps. Raise decay or max_iter.")
+        return step.x
+
+    def _objective(self, X: Array, Y: Array, weights: Array) -> tuple[float, Array]:
+        """The loss plus the penalty, and the gradient of that sum."""
+        loss, gradient = loss_and_gradient(Layers.of(weights, len(X), self._size), X, Y)
+        penalty, its_gradient = self._decay * (weights @ weights), 2 * self._decay * weights
+        return loss + penalty, gradient.vector() + its_gradient
+
+    def _log_odds(self, X: Array) -> Array:
+        _, scores = forward(Layers.of(self.weights_, X.shape[1], self._size), self._scaled(X).T)
+        return scores.T
+
+    def _start(self, X: Array) -> Array:
+        """Random weights, small enough that no hidden unit starts on a flat end of its curve."""
+        (p, n), K, rng = X.shape, len(self.classes_), generator(self.random_state)
+        first = rng.uniform(-0.7, 0.7, self._size * (1 + p))
+        second = rng.uniform(-0.7, 0.7, (1 if K == 2 else K) * (1 + self._size))
+        length_of_a_case = np.sqrt(1 + np.vdot(X, X) / n)
+        return np.concat([first / max(length_of_a_case / 2, 1), second])
+
+    def _scaled(self, X: Array) -> Array:
+        return (X - self._means) * self._scales
 
     def objective(self, X: Data, y: Data, weights: Data) -> tuple[float, Array]:
         """The objective and its gradient on some cases of all the classes, at any weights."""
-        Z = self._inputs(self._new_cases(X))
-        classes, codes = as_classes(y, Z.shape[1])
-        if not np.array_equal(classes, self.classes_) or np.shape(weights) != self.weights_.shape:
+        X, weights = self._scaled(self._new_cases(X)), np.asarray(weights, dtype=float)
+        classes, y = as_classes(y, len(X))
+        if not np.array_equal(classes, self.classes_) or weights.shape != self.weights_.shape:
             raise ValueError(
-                f"This needs every class of the fit, and {len(self.weights_)} weights."
+                f"This needs every class of the fit, and {self.weights_.size} weights."
             )
-        family = class_family(codes, np.ones(len(codes)))
-        return objective(Z, family, self._size, self.decay, np.asarray(weights, dtype=float))
-
-    def _inputs(self, X: Array) -> Array:
-        Z = np.empty((1 + X.shape[1], len(X)))
-        Z[0], Z[1:] = 1.0, X.T
-        Z[1:] -= self._means[:, None]
-        Z[1:] *= self._scales[:, None]
-        return Z
-
-    def _log_odds(self, X: Array) -> Array:
-        first, second = layers(self.weights_, 1 + X.shape[1], self._size)
-        inputs = first[:, :1] + linear_scores(first[:, 1:] * self._scales, X - self._means)
-        return class_scores(forward(inputs, second)[1].T)
+        return self._objective(X.T, indicators(y, len(classes)), weights)
 
     def _describe(self) -> str:
-        first, second = layers(self.weights_, 1 + self.n_features_in_, self._size)
+        a, A, b, B = Layers.of(self.weights_.round(3), self.n_features_in_, self._size)
         units = [f"h{j + 1}" for j in range(self._size)]
         return sections(
-            f"A {self.n_features_in_}-{self._size}-{len(second)} network with {len(self.weights_)} "
-            f"weights, decay = {self.decay:g}; objective {self.objective_:.6g}",
-            matrix_table(first.T.round(3), ["bias", *self.feature_names_], units, 4),
-            matrix_table(second.T.round(3), ["bias", *units], self.classes_[-len(second) :], 4),
+            f"A {self.n_features_in_}-{self._size}-{len(b)} network with {len(self.weights_)} "
+            f"weights, decay = {self._decay:g}; objective {self.objective_:.6g}",
+            matrix_table(np.c_[a, A].T, ["bias", *self.feature_names_], units, 4),
+            matrix_table(np.c_[b, B].T, ["bias", *units], self.classes_[-len(b) :], 4),
         )

@@ -11,6 +11,7 @@ Read each vector as (n,) and K as (n, n). Given a leading axis, the same lines f
 machines at once.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -43,6 +44,11 @@ class Dual:
         j = self.beta.argmin_that_can_fall(self.gradient)
         return i, j
 
+    def slope(self) -> Array:
+        """g_i − g_j for that pair. At the maximum it is at most 0."""
+        i, j = self.working_pair()
+        return self.gradient[i] - self.gradient[j]
+
     def intercept(self) -> Array:
         """At the maximum, any b between that pair's gradients is optimal. Take the middle."""
         i, j = self.working_pair()
@@ -53,8 +59,11 @@ class Dual:
         return np.vecdot(self.beta.values, self.y + self.gradient) / 2
 
     def rounding_of_f(self) -> Array:
-        """How small a value of f is mere rounding, judged by the size of Kβ."""
-        return 1e-9 * np.minimum(np.abs(self.y - self.gradient).max(axis=-1), 1) + 1e-15
+        """How small an f cannot be told from 0: by the slope that is left, or by rounding in Kβ."""
+        i, _ = self.working_pair()
+        terms = np.vecdot(np.abs(self.K[i]), np.abs(self.beta.values))
+        sums = smaller(np.abs(self.y - self.gradient).max(axis=-1), 1)
+        return 2 * larger(self.slope(), 0) + 1e-14 * terms + 1e-9 * sums + 1e-15
 
 
 class PairStep(NamedTuple):
@@ -91,34 +100,37 @@ def smo(dual: Dual) -> Iterator[PairStep]:
 def two_class_machine(K: Matrix, y: Array, costs: Array) -> Dual:
     """The dual at its maximum."""
     dual = Dual(K, y, costs)
-    most_steps = MOST_ROUNDS * _round_length(dual)
-    taken = sum(1 for _ in islice(with_newton_steps(dual, smo(dual)), most_steps))
-    if taken == most_steps:
-        warn("The SVM stopped short of its optimum. Standardise, or lower the cost.")
+    round_length = y.shape[-1] // 3 + 20
+    steps = with_newton_steps(smo(dual), dual, round_length)
+    if y.ndim == 1:
+        deque(islice(steps, MOST_ROUNDS * round_length), maxlen=0)  # run them
+        if dual.slope() > TOLERANCE:
+            warn("The SVM stopped short of its optimum. Standardise, or lower the cost.")
+    else:  # a stack of machines: the few that are slow to converge are fitted alone
+        deque(islice(steps, 4 * round_length), maxlen=0)
+        for slow in np.flatnonzero(dual.slope() > TOLERANCE):
+            alone = two_class_machine(K[slow], y[slow], costs[slow])
+            dual.beta.values[slow], dual.gradient[slow] = alone.beta.values, alone.gradient
     dual.beta.assign(dual.beta.values)  # a β within rounding of 0 is no support vector
     return dual
 
 
-def with_newton_steps(dual: Dual, steps: Iterator[PairStep]) -> Iterator[PairStep]:
+def with_newton_steps(steps: Iterator[PairStep], dual: Dual, every: int) -> Iterator[PairStep]:
     """A shortcut to the same maximum, which a first reading can skip.
 
     SMO soon finds which β are free, strictly between their bounds, but settles them slowly.
     So Newton's method settles them all at once, whenever the slope has fallen tenfold or the
     steps since its last turn have cost as much as it does: about f² / 50 steps for f free β.
     """
-    goal, spent, round_length = 0.03, 0, _round_length(dual)
+    goal, spent = 0.03, 0
     for step in steps:
         yield step
         spent += 1
         is_close = step.slope <= goal
-        if is_close or spent % round_length == 0:
+        if is_close or spent % every == 0:
             free = dual.beta.is_free().sum(axis=-1).max()
             if free <= MOST_FREE and (is_close or spent > free**2 / 50):
                 climb_within_bounds(dual.K, dual.beta, dual.gradient)
                 spent = 0
             if is_close:
                 goal /= 10
-
-
-def _round_length(dual: Dual) -> int:
-    return int(dual.y.shape[-1]) // 3 + 20

@@ -24,7 +24,7 @@ from classics.nonlinear.smo import two_class_machine
 from classics.numerics.arrays import Array, Data, blocks, ratio
 from classics.numerics.columns import means_and_sds
 from classics.numerics.frozen import read_only
-from classics.numerics.gram import Matrix, Points, gram_matrix, submatrix
+from classics.numerics.gram import Matrix, Points, gram_matrix, submatrix, weighted_sums
 from classics.numerics.stacks import stacks_of_equal_length
 
 
@@ -66,23 +66,23 @@ class SVM(ScoringClassifier):
         else:
             self._learn_scale(X)
             X = self._scaled(X)
-            self._learn_machines(gram_matrix(self.kernel_, X), y, costs, X.shape[1])
+            self._learn_machines(gram_matrix(self.kernel_, X), y, costs)
             self.support_vectors_ = X[self.support_]
 
-    def _learn_machines(self, gram: Matrix, y: Array, costs: Array, p: int = 0) -> None:
+    def _learn_machines(self, gram: Matrix, y: Array, costs: Array) -> None:
         """One against one. Pairs with equally many cases come stacked, to be fitted together."""
         K = len(self.classes_)
         self.pairs_ = np.array(list(combinations(range(K), 2)))
         members = [np.flatnonzero(y == k) for k in range(K)]
         rows_by_pair = [np.concatenate([members[a], members[b]]) for a, b in self.pairs_]
 
-        beta = np.zeros((len(y), K))
+        beta = np.zeros((len(y), K))  # of each case, against each other class
         self.b_, self.objective_, self._rounding = np.zeros((3, len(self.pairs_)))
-        for pair, rows in stacks_of_equal_length(rows_by_pair, p):
+        for pair, rows in stacks_of_equal_length(rows_by_pair):
             first, second = self.pairs_[pair, :1], self.pairs_[pair, 1:]
-            signs = np.where(y[rows] == second, 1.0, -1.0)
+            is_second = y[rows] == second
+            signs, other_class = np.where(is_second, 1.0, -1.0), np.where(is_second, first, second)
             dual = two_class_machine(submatrix(gram, rows), signs, costs[y[rows]])
-            other_class = np.where(y[rows] == second, first, second)
             beta[rows, other_class] = dual.beta.values
             self.b_[pair], self.objective_[pair] = dual.intercept(), dual.objective()
             self._rounding[pair] = dual.rounding_of_f()
@@ -93,21 +93,28 @@ class SVM(ScoringClassifier):
 
     def _f(self, X: Array) -> Array:
         """(pairs, n): f(x) = Σ β_i K(x_i, x) + b for each pair of classes."""
-        if self.kernel_.name == "precomputed":
-            sums = self._beta_times(X[:, self.support_].T)
-        elif self.kernel_.name == "linear":  # Σ β_i x_i·x = (Σ β_i x_i)·x
+        if self.kernel_.name == "linear":  # Σ β_i x_i·x = (Σ β_i x_i)·x
             sums = self.coef_ @ (X - self._centre).T
         else:
-            cases = Points.of(self._scaled(X).clip(-LARGEST, LARGEST))
-            sums = self._beta_times(self.kernel_(Points.of(self.support_vectors_), cases))
+            sums = self._of_both_classes(self._kernel_sums(X))
         f = sums + self.b_[:, None]
         return np.where(np.abs(f) > self._rounding[:, None], f, 0.0)  # else rounding settles ties
 
-    def _beta_times(self, values: Array) -> Array:
-        """(pairs, m): each machine's Σ β_i values_i, given m values for each support vector."""
-        members = [self.support_classes_ == k for k in range(len(self.classes_))]
-        sums = np.array([self.beta_[own].T @ values[own] for own in members])  # (own, other, m)
-        first, second = self.pairs_.T
+    def _kernel_sums(self, X: Array) -> list[Array]:
+        """For each class, (K, n): Σ β_i K(x_i, x) over its support vectors, against each class."""
+        beta, by_class = self.beta_, self._support_by_class()
+        if self.kernel_.name == "precomputed":
+            return [beta[own].T @ X[:, self.support_[own]].T for own in by_class]
+        cases = Points.of(self._scaled(X).clip(-LARGEST, LARGEST))  # so that none overflows
+        vectors = self.support_vectors_
+        return [weighted_sums(beta[own], self.kernel_, vectors[own], cases) for own in by_class]
+
+    def _support_by_class(self) -> list[Array]:
+        return [self.support_classes_ == k for k in range(len(self.classes_))]
+
+    def _of_both_classes(self, sums_by_class: list[Array]) -> Array:
+        """(pairs, n): the first class's sum against the second, plus the second's against it."""
+        sums, (first, second) = np.array(sums_by_class), self.pairs_.T
         return sums[first, second] + sums[second, first]
 
     def _votes(self, f: Array) -> Array:
@@ -120,16 +127,16 @@ class SVM(ScoringClassifier):
 
     def _scores(self, X: Array) -> Array:
         if len(self.classes_) == 2:  # the first class scores 0, and the second f(x)
-            return np.vstack([np.c_[0 * f[0], f[0]] for f in self._f_in_blocks(X)])
-        return np.vstack([self._votes(f).T for f in self._f_in_blocks(X)])
+            return np.hstack([np.vstack([0 * f, f]) for f in self._f_in_blocks(X)]).T
+        return np.hstack([self._votes(f) for f in self._f_in_blocks(X)]).T
 
     def pairwise_scores(self, X: Data) -> Array:
         """(n, pairs): f(x) for each pair of classes, positive towards the second."""
         return np.vstack([f.T for f in self._f_in_blocks(self._new_cases(X))])
 
     def _f_in_blocks(self, X: Array) -> Iterator[Array]:
-        width = len(self.support_) + len(self.pairs_) + X.shape[1]
-        return (self._f(X[rows]) for rows in blocks(len(X), width, 2**18, at_least=16))
+        parts = blocks(len(X), max(len(self.pairs_), X.shape[1], 512), 2**19, at_least=24)
+        return (self._f(X[rows]) for rows in parts)
 
     # The arguments
 
@@ -189,7 +196,8 @@ class SVM(ScoringClassifier):
         self._require_fit()
         if self.kernel_.name != "linear":
             raise AttributeError("Only a linear kernel has coefficients.")
-        return read_only(self._beta_times(self.support_vectors_) * self._scale)
+        sums = [self.beta_[own].T @ self.support_vectors_[own] for own in self._support_by_class()]
+        return read_only(self._of_both_classes(sums) * self._scale)
 
     @property
     def intercept_(self) -> Array:

@@ -29,6 +29,9 @@ class Points:
         rows[..., :-2], rows[..., -2] = X, squared_norms(X)
         return cls(rows)
 
+    def __len__(self) -> int:
+        return len(self._rows)
+
     def __getitem__(self, some: slice | Array) -> Points:
         return Points(self._rows[some])
 
@@ -90,20 +93,27 @@ def submatrix(matrix: Matrix, rows: Array) -> Matrix:
     """
     if not isinstance(matrix, LazyMatrix):
         return matrix[rows[..., :, None], rows[..., None, :]]
-    X = matrix.X[rows]
-    most = KEPT if X.shape[-1] > 60 else KEPT // 16  # one row at a time is slow if p is large
-    is_whole = rows.ndim > 1 or len(rows) ** 2 <= most
-    return _whole(matrix.function, X) if is_whole else LazyMatrix(matrix.function, X)
+    X, function, n = matrix.X, matrix.function, rows.shape[-1]
+    if rows.ndim > 1:
+        stacks = (Points.of(X[rows[some]]) for some in blocks(len(rows), n * (n + X.shape[1])))
+        return np.concatenate([function(points, points) for points in stacks])
+    most = KEPT if X.shape[1] > 60 else KEPT // 16  # one row at a time is slow if p is large
+    return _whole(function, X[rows]) if n**2 <= most else LazyMatrix(function, X[rows])
 
 
 def _whole(function: OfTwoPoints, X: Array) -> Array:
-    points, n = Points.of(X), X.shape[-2]
-    if X.ndim > 2:
-        return function(points, points)
-    matrix = np.empty((n, n))
-    for some in blocks(n, n, 2**14, at_least=X.shape[1]):
+    points, matrix = Points.of(X), np.empty((len(X), len(X)))
+    for some in blocks(len(X), len(X), 2**14, at_least=X.shape[1]):
         matrix[some] = function(points[some], points)
     return matrix
+
+
+def weighted_sums(weights: Array, function: OfTwoPoints, X: Array, others: Points) -> Array:
+    """`weights.T @ function(X, others)`, a few rows of X at a time, which stay in the cache."""
+    points, sums = Points.of(X), np.zeros((weights.shape[1], len(others)))
+    for some in blocks(len(X), len(others), 2**15):
+        sums += weights[some].T @ function(points[some], others)
+    return sums
 
 
 def whole_power(x: Array, exponent: int) -> Array:

@@ -11,24 +11,21 @@ from classics.numerics.arrays import Array, blocks
 type Position = Any  # an index into a vector, or one into each row of a stack
 
 
-def stacks_of_equal_length(vectors: list[Array], width: int) -> Iterator[tuple[Any, Array]]:
-    """Each vector once, as (its number, itself), or as (numbers, stack) with others as long.
+def stacks_of_equal_length(vectors: list[Array]) -> Iterator[tuple[Any, Array]]:
+    """Each vector once, as (its number, itself), or, if many are as short, as (numbers, stack).
 
-    A stack is small enough to hold, for each entry, a whole vector or `width` numbers.
-
-    >>> [*stacks_of_equal_length([np.array([1]), np.array([2, 3]), np.array([4])], 1)]
-    [([0, 2], array([[1],
-           [4]])), (1, array([2, 3]))]
+    >>> [(number, stack.shape) for number, stack in stacks_of_equal_length([np.ones(2)] * 9)]
+    [([0, 1, 2, 3, 4, 5, 6, 7, 8], (9, 2))]
     """
     by_length = defaultdict(list)
     for number, vector in enumerate(vectors):
         by_length[len(vector)].append(number)
     for n, numbers in by_length.items():
-        for some in blocks(len(numbers), n * max(n, width), 2**19):
-            if len(chosen := numbers[some]) == 1:
-                yield chosen[0], vectors[chosen[0]]
+        for some in blocks(len(numbers), n * n, 2**20):
+            if len(numbers[some]) < 8:  # a call on a stack costs as much as several on vectors
+                yield from ((number, vectors[number]) for number in numbers[some])
             else:
-                yield chosen, np.array([vectors[number] for number in chosen])
+                yield numbers[some], np.array([vectors[number] for number in numbers[some]])
 
 
 def in_each_row(columns: Any, like: Array) -> Position:
@@ -89,3 +86,16 @@ class Bounded:
     def is_free(self) -> Array:
         """Which entries are at neither bound."""
         return self._no_rise == self._no_fall
+
+
+def stacks_of_equal_values(ids: Array, budget: int) -> Iterator[Array]:
+    """Stacks of about `budget` positions, in which each row lists all the positions of one id.
+
+    >>> [stack.tolist() for stack in stacks_of_equal_values(np.array([2, 0, 2, 1]), 9)]
+    [[[1], [3]], [[0, 2]]]
+    """
+    _, first, which, counts = np.unique_all(ids)
+    order = np.argsort(first[which], kind="stable")
+    for n in np.unique(counts).tolist():
+        stack = order[counts[which[order]] == n].reshape(-1, n)
+        yield from (stack[some] for some in blocks(len(stack), n, budget))

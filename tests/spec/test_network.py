@@ -1,5 +1,6 @@
 """The neural network and its optimiser."""
 
+from itertools import islice
 from unittest.mock import patch
 
 import numpy as np
@@ -9,8 +10,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
-from classics.nonlinear import quasi_newton
-from classics.nonlinear.quasi_newton import minimise
+from classics.nonlinear.quasi_newton import Evaluated, bfgs
+from classics.numerics.secants import InverseHessian
 from tests.definitions.nonlinear import network_objective, network_probabilities
 from tests.strategies import gaussian_samples, generators, wide_samples
 
@@ -52,11 +53,12 @@ def test_the_direction_is_that_of_the_bfgs_update_on_the_latest_steps(rng, count
     for s, y in zip(steps[-3:], changes[-3:], strict=True):
         left = np.eye(7) - np.outer(s, y) / (s @ y)
         inverse = left @ inverse @ left.T + np.outer(s, s) / (s @ y)
-    with patch.object(quasi_newton, "MEMORY", 3):
-        memory = quasi_newton.Memory(7)
-        for s, y in zip(steps, changes, strict=True):
-            memory.add(s, y)
-    assert_allclose(memory.solve(gradient), inverse @ gradient, atol=1e-10)
+    ours = InverseHessian(7, memory=3)
+    ours.update(gradient, gradient)
+    ours.update(gradient, -gradient)  # no convexity: it starts afresh
+    for s, y in zip(steps, changes, strict=True):
+        ours.update(s, y)
+    assert_allclose(ours.times(gradient), inverse @ gradient, atol=1e-10)
 
 
 def test_the_optimiser_follows_a_curved_valley():
@@ -67,9 +69,9 @@ def test_the_optimiser_follows_a_curved_valley():
         gradient = np.array([2 * (x - 1) - 400 * x * (y - x * x), 200 * (y - x * x)])
         return (1 - x) ** 2 + 100 * (y - x * x) ** 2, gradient
 
-    point, _, steps = minimise(valley, np.array([-1.2, 1]), 60, 1e-16)
-    assert steps < 60
-    assert_allclose(point, 1, atol=1e-6)
+    steps = list(islice(bfgs(valley, np.array([-1.2, 1]), 1e-16), 60))
+    assert len(steps) < 60
+    assert_allclose(steps[-1].x, 1, atol=1e-6)
 
 
 def test_a_hidden_layer_learns_what_no_line_can_and_stopping_short_warns():
@@ -84,6 +86,8 @@ def test_a_hidden_layer_learns_what_no_line_can_and_stopping_short_warns():
 def test_no_hidden_unit_starts_saturated_whatever_the_units():
     """A saturated unit has no gradient, and would learn nothing."""
     X = 1000 * np.random.default_rng(0).normal(size=(50, 3))
-    with patch("classics.nonlinear.network.minimise", lambda _, start, *__: (start, 0.0, 0)):
+    with patch(
+        "classics.nonlinear.network.bfgs", lambda _, start, __: [Evaluated(start, 0.0, start)]
+    ):
         model = c.NeuralNetwork(standardize=False, random_state=0).fit(X, X[:, 0] > 0)
     assert np.median(np.abs(X @ model.weights_[:16].reshape(4, 4)[:, 1:].T)) < 10

@@ -26,13 +26,15 @@ def test_a_submatrix_holds_the_function_of_its_points_however_it_is_kept(rng, p,
             part = gram.submatrix(gram.gram_matrix(function, X), rows)
         expected = whole[rows[..., :, None], rows[..., None, :]]
         assert_allclose(part[np.arange(shape[0])], expected, atol=1e-12)
+        assert_allclose(gram.weighted_sums(X, function, X, gram.Points.of(X)), X.T @ whole)
     assert_allclose(gram.whole_power(X, p), X**p)
 
 
-@given(st.lists(st.integers(1, 4), max_size=12), st.sampled_from([1, 10**5]))
-def test_stacks_hold_each_vector_once(lengths, width):
+@given(st.lists(st.integers(1, 4), max_size=4), st.integers(1, 12))
+def test_stacks_hold_each_vector_once(lengths, repeats):
+    lengths = lengths * repeats
     vectors, seen = [np.arange(n) + number for number, n in enumerate(lengths)], []
-    for numbers, stack in stacks_of_equal_length(vectors, width):
+    for numbers, stack in stacks_of_equal_length(vectors):
         seen += np.ravel(numbers).tolist()
         assert_array_equal(np.atleast_2d(stack), [vectors[k] for k in np.ravel(numbers)])
     assert sorted(seen) == list(range(len(lengths)))

@@ -63,6 +63,23 @@ def test_leave_one_out_needs_no_refitting(curve):
         assert model.fit(x[:, None], y).loo_error_ == pytest.approx(c.mean_squared_error(y, said))
 
 
+@given(curves(), generators, st.integers(2, 30))
+def test_a_group_left_out_is_predicted_as_by_a_refit_without_it(curve, rng, count):
+    """The spline is refitted in its own basis, by the ridge regression that it stands for."""
+    (x, y), n = curve, len(curve[0])
+    groups, spline, local = rng.permutation(n) % count, np.zeros(n), np.zeros(n)
+    model = c.SmoothingSpline(lam=1e-4).fit(x[:, None], y, groups)
+    U, penalty = model.basis_(x[:, None]), 1e-4 * np.diag(model.basis_.roughness)
+    for i in range(n):
+        rest = groups != groups[i]
+        spline[i] = U[i] @ np.linalg.solve(U[rest].T @ U[rest] + penalty, U[rest].T @ y[rest])
+        weights = (1 - (np.abs(x - x[i]) / np.abs(x - x[i]).max()) ** 3) ** 3
+        local[i] = np.polyfit(x[rest] - x[i], y[rest], 1, w=np.sqrt(weights[rest]))[-1]
+    assert model.loo_error_ == pytest.approx(c.mean_squared_error(y, spline))
+    model = c.LocalRegression(1, 1).fit(x[:, None], y, groups)
+    assert model.loo_error_ == pytest.approx(c.mean_squared_error(y, local))
+
+
 @given(curves())
 def test_the_default_smoothness_has_the_least_leave_one_out_error(curve):
     """For the spline, to within the spacing of its grid."""
