@@ -119,10 +119,10 @@ class ScikitLearnProtocol:
         return self
 
     def get_metadata_routing(self: Any) -> Any:
-        """What has been requested, in scikit-learn's terms."""
+        """What has been requested, in scikit-learn's terms. Groups are wanted unless declined."""
         routing = MetadataRequest(owner=self)
-        undecided = {("fit", name): None for name in arguments_of(self.fit)[2:]}
-        for (method, name), request in (undecided | dict(self._requests)).items():
+        usual = {("fit", name): name == "groups" or None for name in arguments_of(self.fit)[2:]}
+        for (method, name), request in (usual | dict(self._requests)).items():
             getattr(routing, method).add_request(param=name, alias=request)
         return routing
 

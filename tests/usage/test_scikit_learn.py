@@ -14,7 +14,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, PredefinedSplit, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -111,6 +111,14 @@ def test_requested_weights_are_routed_to_the_fit(model, diabetes):
     np.testing.assert_allclose(search.predict_proba(X), expected.predict_proba(X))
     is_right = expected.predict(X) == y
     assert expected.score(X, y, weights) == pytest.approx(is_right @ weights / weights.sum())
+
+
+def test_routed_groups_reach_a_fit_that_takes_them_without_being_requested(diabetes):
+    X, y, groups = diabetes.X.repeat(2, axis=0), diabetes.y.repeat(2), np.arange(290) // 2
+    with config_context(enable_metadata_routing=True):
+        search = GridSearchCV(c.KNN([1, 3]), {}, cv=GroupKFold(2)).fit(X, y, groups=groups)
+    expected = c.KNN([1, 3]).fit(X, y, groups).summary()
+    assert search.best_estimator_.summary() == expected != c.KNN([1, 3]).fit(X, y).summary()
 
 
 def test_its_clone_shares_an_executor():
