@@ -125,8 +125,8 @@ def check_header(cells: Cells, label: str | None) -> None:
     are_measured = len(steps) <= 20 and (numbers % 1).any() and (steps <= 0).any()
     if are_measured or (2 * sum(recurs) > len(recurs) and not (is_count or is_spectrum)):
         raise ValueError(
-            f"{cells.path}: the header seems to be missing, since the row above line "
-            f"{cells.lines[0]} reads like those below. Use --no-header, or give it other headings."
+            f"{cells.path}: the header seems to be missing or repeated, since the row above line "
+            f"{cells.lines[0]} reads like one below. Use --no-header, or change the headings."
         )
 
 

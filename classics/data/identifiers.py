@@ -36,7 +36,8 @@ def is_identifier(cells: Cells, j: int) -> bool:
     name, is_first, is_called_id = cells.names[j], j == 0, is_name_of_id(cells.names[j])
     if (is_first and cells.is_transposed) or _holds_dates(cells, j):
         return True
-    steps = [b - a for a, b in pairwise(cells.notation.numbers(cells.text[:6, j].tolist()))]
+    first = cells.notation.numbers(cells.text[:6, j].tolist()).tolist()
+    steps = [b - a for a, b in pairwise(first)]
     is_unordered = any(step < 1 for step in steps) and any(step != -1 for step in steps)
     if is_unordered and not (is_called_id or is_first):
         return False  # as most measurements show in their first rows

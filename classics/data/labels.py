@@ -1,12 +1,12 @@
 """The response: from a column of the table, or from a sample sheet matched by name."""
 
 import re
+from itertools import product
 
 import numpy as np
 
 from classics.core.text import listing
 from classics.data.cells import Cells
-from classics.data.columns import Column
 from classics.data.identifiers import is_name_of_id, is_row_numbers
 from classics.data.notation import folded
 from classics.numerics.arrays import Array
@@ -35,9 +35,12 @@ def as_labels(cells: Cells, label: str, continuous: bool) -> Array:
     """A column without gaps as the response. Labels stay as written, unless all are integers."""
     j = cells.find(label)
     check_no_totals(cells, [j])
-    if continuous:
-        return Column(cells, j).as_numbers()
     texts = cells.column(j)
+    if continuous:
+        y = cells.notation.numbers(texts)
+        if words := np.flatnonzero(~np.isfinite(y)).tolist():
+            raise ValueError(f"{cells.place(words[0], j)}: {texts[words[0]]!r} is not a number.")
+        return y
     distinct = list(dict.fromkeys(texts))
     numbers, n, K = cells.notation.numbers(distinct), len(texts), len(distinct)
     is_number = np.abs(numbers) < 1e15
@@ -93,29 +96,25 @@ def _matching_columns(sheet: Cells, label: str, table: Cells, ids: list[int]) ->
     """The column of the table and that of the sheet which share the most names."""
     ours = {j: set(table.column(j)) - {""} for j in ids if not _is_position(table, j)}
     theirs = {k: set(sheet.column(k)) for k, name in enumerate(sheet.names) if name != label}
+    advice = "" if table.is_transposed else " If the samples are in columns, use --transpose."
     if not ours:
-        raise ValueError(
-            f"{table.path} has no column of sample names to match with {sheet.path}. Call it "
-            "'sample', or if the samples are in columns use --transpose."
-        )
-    likeliest = max(ours, key=lambda j: (not is_row_numbers(table, j), len(ours[j])))
-    if ours[likeliest] & set(sheet.names):
-        raise ValueError(f"{sheet.path} starts with a sample. Give it a header: sample,class")
-    pairs = [(j, k) for j in ours for k in theirs if ours[j] & theirs[k]]
-    if not pairs:
-        raise ValueError(
-            f"No sample of {table.path} ({listing(table.column(likeliest), 3)}) is named in "
-            f"{sheet.path} ({listing(sheet.column(0), 3)}). The names must be spelled alike"
-            + ("." if table.is_transposed else ", and samples in columns need --transpose.")
-        )
+        raise ValueError(f"{table.path} has no column of sample names, such as 'sample'.{advice}")
 
     def merit(pair: tuple[int, int]) -> tuple[int, ...]:
         j, k = pair
+        shared, name = len(ours[j] & theirs[k]), sheet.names[k]
         is_by_name = not (is_row_numbers(table, j) or _is_position(sheet, k))
-        is_called_id = is_name_of_id(sheet.names[k])
-        return is_by_name, len(ours[j] & theirs[k]), table.names[j] == sheet.names[k], is_called_id
+        return shared > 0, is_by_name, shared, name == table.names[j], is_name_of_id(name)
 
-    return max(pairs, key=merit)
+    j, k = max(product(ours, theirs), key=merit, default=(min(ours), 0))
+    if ours[j] & set(sheet.names):
+        raise ValueError(f"{sheet.path} starts with a sample. Give it a header: sample,class")
+    if ours[j].isdisjoint(theirs.get(k, ())):
+        raise ValueError(
+            f"No sample of {table.path} ({listing(table.column(j), 3)}) is named in {sheet.path} "
+            f"({listing(sheet.column(k), 3)}). The names must be spelled alike.{advice}"
+        )
+    return j, k
 
 
 def _is_position(cells: Cells, j: int) -> bool:

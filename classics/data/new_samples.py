@@ -21,18 +21,13 @@ def named_by_position(cells: Cells, like: Dataset) -> Cells:
     full = list(like.reading.columns or like.feature_names)
     bare = [name for name in full if name in features or name == label]
     layouts = [full, bare, *([name for name in each if name != label] for each in (full, bare))]
-    classes = tuple(map(str, np.unique(like.y)))
-
-    def holds_classes(j: int) -> bool:
-        return like.y.dtype.kind == "f" or _as_learned(Column(cells, j), classes)[1] == classes
-
-    as_wide = [tuple(names) for names in layouts if len(names) == len(cells.names)]
-    fitting = {row for row in as_wide if label not in row or holds_classes(row.index(label))}
+    classes = None if like.y.dtype.kind == "f" else tuple(map(str, np.unique(like.y)))
+    wide = [tuple(names) for names in layouts if len(names) == len(cells.names)]
+    fitting = {n for n in wide if label not in n or _fits(Column(cells, n.index(label)), classes)}
     if len(fitting) != 1:
         raise ValueError(
             f"{cells.path} has no header, and it is not clear which its {len(cells.names)} columns "
-            f"are. Give it those of {like.name} in their order ({listing(full, 8)}), with a class "
-            "or nothing as the label; or give it only the features."
+            f"are. Give it a header, or the columns of {like.name}: {listing(full, 8)}."
         )
     return cells._replace(names=list(fitting.pop()))
 
@@ -52,9 +47,9 @@ def features_like(cells: Cells, like: Dataset, given: Notation | None) -> Table:
     if given is None:
         sample = cells.text[:1000, np.array(numeric[:200], dtype=int)]
         cells = cells._replace(notation=guess_notation(sample, False, like.reading.notation))
-    # A cell too many at the end of each row looks like R's row names, and shifts every value.
-    may_be_shifted = cells.may_be_shifted and not like.reading.may_be_shifted
-    if may_be_shifted and not any(Column(cells, j - 1).words for j in numeric):
+    # What looks like R's row names may be a last cell too many, if all fits one cell earlier.
+    earlier = (_fits(Column(cells, j - 1), like.X.levels.get(k)) for k, j in enumerate(columns))
+    if cells.may_be_shifted and not like.reading.may_be_shifted and all(earlier):
         raise cells.shift_error()
     X, levels = np.empty((len(cells.text), len(columns))), {}
     for k, j in enumerate(columns):
@@ -63,6 +58,11 @@ def features_like(cells: Cells, like: Dataset, given: Notation | None) -> Table:
         else:
             X[:, k] = Column(cells, j).as_numbers()
     return Table(X, like.feature_names, levels)
+
+
+def _fits(column: Column, levels: tuple[str, ...] | None) -> bool:
+    """Whether a column holds only these levels, or without any only numbers."""
+    return not column.words if levels is None else _as_learned(column, levels)[1] == levels
 
 
 def _same_columns(cells: Cells, names: list[str]) -> list[int]:

@@ -55,11 +55,7 @@ class Notation(NamedTuple):
             joined = joined.translate(str.maketrans(",.", ".,"))
         if self.has_thousands:
             joined = WITH_THOUSANDS.sub(lambda digits: re.sub(r"\D", "", digits[0]), joined)
-        plain = joined.split("\0") if texts else []
-        try:
-            return np.array(plain, dtype=float)
-        except ValueError:
-            return np.array([_float_or_nan(text) for text in plain])
+        return np.fromiter(map(_float_or_nan, joined.split("\0")), float, len(texts))
 
 
 def _float_or_nan(text: str) -> float:

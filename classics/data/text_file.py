@@ -66,12 +66,16 @@ def _check_limits(file: TextIO, path: Path) -> None:
 
 def _lines(file: TextIO) -> Iterator[str]:
     """The lines, with one spelling for accents, spaces and quotation marks."""
+    is_preamble = True
     for i, line in enumerate(file):
         if i == 0 and "\0" in line:
             raise UnicodeError("it has null bytes")
         if '\\"' in line and '"' in QUOTED_CELL.sub("", line):  # R writes \" where CSV has ""
             line = line.replace('\\"', '""')
         line = normalize("NFC", line).lstrip("\ufeff").replace("\xa0", " ").replace("\0", "")
+        is_preamble = is_preamble and line.startswith("#")
+        if is_preamble and line.count('"') % 2:  # a comment opens no quotation
+            line = line.replace('"', "")
         yield "\n" if line.startswith(METADATA) else line
 
 
@@ -82,11 +86,17 @@ def _rows(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
         for cells in reader:
             if cells == [END]:
                 return
-            if cells and cells[-1].endswith(END):
+            if reader.line_num > line and any(_holds_rows(c, len(cells), delimiter) for c in cells):
                 break
             yield line, list(map(str.strip, cells))
             line = reader.line_num + 1
     raise ValueError(f"{path}, line {line}: a quotation mark is never closed, or a cell is huge.")
+
+
+def _holds_rows(cell: str, width: int, delimiter: str) -> bool:
+    """Whether a stray quotation mark has drawn the next rows, or all the rest, into this cell."""
+    fits_rows = cell.count(delimiter) == cell.count("\n") * (width - 1) > 0
+    return cell.endswith(END) or (fits_rows and any(map(str.isdecimal, cell)))
 
 
 def _delimiter(lines: list[str], known: set[str], path: Path) -> str:

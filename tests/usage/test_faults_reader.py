@@ -69,6 +69,25 @@ def test_thousands_are_read_once_the_decimal_mark_is_named(written):
         read(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('x,y / 1,"a / 2,b / 3,"a / 4,b', "line 2: a quotation mark"),
+        ("s,y / p,a / s,y / q,b", "missing or repeated"),
+        ("y,x / a,inf / b,inf", "line 2.*not usable"),
+    ],
+)
+def test_rows_are_neither_swallowed_nor_invented(text, message):
+    with pytest.raises(ValueError, match=message):
+        read(text)
+
+
+def test_a_comment_opens_no_quotation_and_a_response_is_never_nan():
+    assert read('# one, "two / x,y / 1,a / 2,b').y.tolist() == ["a", "b"]
+    with pytest.raises(ValueError, match=r"line 3.*'-' is not a number"):
+        read("x,y / 1,2.5 / 2,-", continuous=True)
+
+
 def test_a_sample_with_the_name_of_an_annotation_can_be_kept():
     data = read("gene,Start,Mid / g1,1,2", None, transpose=True, keep="Start")
     assert data.sample_names == ["Start", "Mid"]

@@ -112,6 +112,13 @@ def test_new_samples_are_named_by_the_group_if_nothing_else_names_them():
     assert read_new("u,who / 1,r / 2,s", data).sample_names == ["r", "s"]
 
 
+def test_row_names_are_told_from_a_cell_too_many_among_categories():
+    data = read("s,t,y / p,q,a / q,p,b")
+    assert read_new("s,t / r1,p,q / r2,q,p", data).X.tolist() == [[0, 1], [1, 0]]
+    with pytest.raises(ValueError, match="one cell more"):
+        read_new("s,t / p,q,z / q,p,z", data)
+
+
 def test_annotation_is_learned():
     data = read(
         "gene,score,note,s1,s2 / g1,9,x,1,2 / g2,8,z,3,4", None, transpose=True, drop="score"
