@@ -51,7 +51,8 @@ from classics.ensembles.adaboost import AdaBoost
 from classics.ensembles.bagging import Bagging
 from classics.ensembles.componentwise import ComponentwiseBoosting, ComponentwiseRegression
 from classics.ensembles.forest import RandomForest
-from classics.linear.models import LinearRegression, LogisticRegression
+from classics.linear.least_squares import LinearRegression
+from classics.linear.logistic import LogisticRegression
 from classics.linear.path import linear_path, logistic_path
 from classics.linear.validated import LinearRegressionCV, LogisticRegressionCV
 from classics.neighbors.distances import pairwise_distances

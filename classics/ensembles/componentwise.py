@@ -8,15 +8,17 @@ Definition: tests/definitions/ensembles.py. Properties: tests/spec/test_componen
 """
 
 from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from classics.core.checks import check_choice, check_count, check_fits_in_memory, check_number
+from classics.core.checks import check_choice, check_count, check_number
 from classics.core.decision import softmax_decision
 from classics.core.estimator import Estimator
 from classics.core.models import ProbabilisticClassifier, Regressor
 from classics.core.text import matrix_table, sections
-from classics.linear.design import standardised_rows
+from classics.ensembles.components import Lines, Splines
 from classics.linear.families import (
     Family,
     Gaussian,
@@ -24,89 +26,43 @@ from classics.linear.families import (
     class_probabilities,
     class_scores,
 )
-from classics.nonlinear.spline_basis import SplineBasis
-from classics.numerics.arrays import TIE, Array, Data, nonzero_by_size, ratio
+from classics.numerics.arrays import TIE, Array, Data, nonzero_by_size
+from classics.numerics.frozen import read_only
 
-KNOTS = 22
-
-
-class Learners:
-    """Learner 0 is a constant, and learner j is a function of feature j − 1.
-
-    Each has orthonormal functions `rows[j]`, (size, n), and keeps the share `kept[j]` of a
-    residual's coordinate on each.
-    """
-
-    def __init__(self, rows: Array, kept: Array) -> None:
-        self.rows, self.kept, self.unit = rows, kept, 1 / np.sqrt(rows.shape[-1])
-        rows[0, 0], kept[0, 0] = self.unit, 1.0
-
-    def values(self, j: int, X: Array, coordinates: Array) -> Array:
-        """(n, M): learner j at any cases, given its (size, M) coordinates."""
-        if j == 0:
-            return np.full((len(X), 1), self.unit) * coordinates[0]
-        return self._of_feature(j - 1, X[:, [j - 1]], coordinates)
-
-    def _of_feature(self, feature: int, x: Array, coordinates: Array) -> Array:
-        raise NotImplementedError
+CONSTANT = -1  # in place of a feature: a round that only moves the level
 
 
-class Lines(Learners):
-    """A line through the mean of each feature."""
+class Addition(NamedTuple):
+    """What one round added to the function of one feature, and the mean loss after it."""
 
-    def __init__(self, X: Array) -> None:
-        Z, self.means, sds = standardised_rows(X, np.full(len(X), 1 / len(X)))
-        Z /= np.sqrt(len(X))
-        super().__init__(Z[:, None], np.ones((len(Z), 1)))
-        self.slopes = ratio(self.unit, sds)
-
-    def _of_feature(self, feature: int, x: Array, coordinates: Array) -> Array:
-        return (x - self.means[feature]) * self.slopes[feature] * coordinates[0]
+    feature: int
+    coefficients: Array
+    loss: float
 
 
-class Splines(Learners):
-    """A smoothing spline of each feature, all equally flexible."""
-
-    def __init__(self, X: Array, df: float) -> None:
-        n, p = X.shape
-        check_fits_in_memory((p, KNOTS + 2, n), "The spline bases")
-        super().__init__(np.zeros((1 + p, KNOTS + 2, n)), np.zeros((1 + p, KNOTS + 2)))
-        self.bases = [SplineBasis(X[:, [j]], KNOTS) for j in range(p)]
-        for j, basis in enumerate(self.bases, 1):
-            self.rows[j, : len(basis.roughness)] = basis(X[:, [j - 1]]).T
-            self.kept[j, : len(basis.roughness)] = basis.shrinkage(basis.lambda_for(df))
-
-    def _of_feature(self, feature: int, x: Array, coordinates: Array) -> Array:
-        basis = self.bases[feature]
-        return basis.evaluate(x, coordinates[: len(basis.roughness)])
-
-
-def boost_components(
-    learners: Learners, family: Family, rounds: int, step: float
-) -> tuple[Array, Array, Array]:
-    """For each round: the learner chosen, the coordinates added to it, and the loss after.
-
-    To keep the share k of a coordinate r lowers the sum of squares by r² − (r − k r)².
-    """
-    count, size, n = learners.rows.shape
-    scores, kept = family.null_scores()[:, None].repeat(n, axis=1), learners.kept[..., None]
-    fit, chosen, added, losses = family.at(scores), [], [], []
+def componentwise_rounds(
+    family: Family, learners: Lines | Splines, step: float
+) -> Iterator[Addition]:
+    """The rounds, without end. The scores η are (M, n), where M is 1, or K for K > 2 classes."""
+    n = len(family.weights)
+    eta = family.null_scores()[:, None].repeat(n, axis=1)
     rounding = n * (TIE * family.scale) ** 2  # all that is left of a perfect fit
-    for _ in range(rounds):
-        residuals = -fit.slope
-        coordinates = (learners.rows.reshape(-1, n) @ residuals.T).reshape(count, size, -1)
-        explained = (kept * (2 - kept) * coordinates**2).sum(axis=(1, 2))
-        j = int(np.argmax(explained >= explained.max() * (1 - TIE) - rounding))
-        chosen.append(j)
-        added.append(step * kept[j] * coordinates[j])
-        scores += added[-1].T @ learners.rows[j]
-        fit = family.at(scores)
-        losses.append(fit.loss / n)
-    return np.array(chosen), np.array(added), np.array(losses)
+    while True:
+        residuals = family.y - family.mean(eta)  # minus the gradient of the loss
+        level = residuals.mean(axis=1)
+        gain_of_constant, gains = n * level @ level, learners.gains(residuals)
+        as_good_as_best = gains.max() * (1 - TIE) - rounding
+        if gain_of_constant >= as_good_as_best:
+            j, coefficients, fitted = CONSTANT, level, level[:, None]
+        else:
+            j = int(np.argmax(gains >= as_good_as_best))  # the first of equals
+            coefficients, fitted = learners.fit(j, residuals)
+        eta = eta + step * fitted
+        yield Addition(j, step * coefficients, family.loss(eta) / n)
 
 
 class Componentwise(Estimator):
-    """What the classifier and the regression share."""
+    """What the classifier and the regression share: η(x) = start + Σ_j f_j(x_j)."""
 
     def __init__(
         self, n_estimators: int = 100, learner: str = "linear", step: float = 0.1, df: float = 4
@@ -117,50 +73,62 @@ class Componentwise(Estimator):
         self.df = df
 
     def _boost(self, X: Array, family: Family) -> None:
-        rounds = check_count(self.n_estimators, "n_estimators")
+        count = check_count(self.n_estimators, "n_estimators")
         step = check_number(self.step, "step", 0, 1)
-        is_linear = check_choice(self.learner, "learner", ("linear", "spline")) == "linear"
-        self._learners = Lines(X) if is_linear else Splines(X, check_number(self.df, "df", 2))
-        chosen, self._added, self.losses_ = boost_components(self._learners, family, rounds, step)
-        self._learners.rows = np.empty(0)  # as large as X, and not needed to predict
-        self._start, self.chosen_ = family.null_scores(), chosen - 1
-        self._totals = {j: self._added[chosen == j].sum(axis=0) for j in np.unique(chosen).tolist()}
+        self._is_linear = check_choice(self.learner, "learner", ("linear", "spline")) == "linear"
+        learners = Lines(X) if self._is_linear else Splines(X, check_number(self.df, "df", 2))
+        self._start = family.offset + family.null_scores()
+        self._rounds = list(islice(componentwise_rounds(family, learners, step), count))
 
-    def _additive_scores(self, X: Array) -> Array:
-        return self._start + sum(self._learners.values(j, X, c) for j, c in self._totals.items())
+        self.chosen_ = read_only(np.array([each.feature for each in self._rounds]))
+        self.losses_ = np.array([each.loss for each in self._rounds])
+        self._totals: dict[int, Array] = {}  # the coefficients of each f_j
+        for j, coefficients, _ in self._rounds:
+            self._totals[j] = self._totals.get(j, 0) + coefficients
+        self._bases = {j: learners.basis(j) for j in self._totals if j != CONSTANT}
 
-    def _staged_scores(self, X: Data) -> Iterator[Array]:
-        cases, scores = self._new_cases(X), self._start
-        for j, coordinates in zip(self.chosen_.tolist(), self._added, strict=True):
-            yield (scores := scores + self._learners.values(j + 1, cases, coordinates))
+    def _f(self, j: int, coefficients: Array, X: Array) -> Array:
+        """(n, M): the function of feature j that has these coefficients."""
+        if j == CONSTANT:
+            return np.tile(coefficients, (len(X), 1))
+        return self._bases[j].evaluate(X[:, [j]], coefficients)
+
+    def _eta(self, X: Array) -> Array:
+        return self._start + sum(self._f(j, total, X) for j, total in self._totals.items())
+
+    def _staged_eta(self, X: Data) -> Iterator[Array]:
+        cases, eta = self._new_cases(X), self._start
+        for j, coefficients, _ in self._rounds:
+            eta = eta + self._f(j, coefficients, cases)
+            yield eta
 
     def effects(self, X: Data) -> Array:
         """(n, p): what each feature adds to the score; (n, p, K) for three or more classes."""
         cases = self._new_cases(X)
         effects = np.zeros((*cases.shape, len(self._start)))
-        for j in self._totals.keys() - {0}:
-            effects[:, j - 1] = self._learners.values(j, cases, self._totals[j])
+        for j in self._bases:
+            effects[:, j] = self._f(j, self._totals[j], cases)
         return effects[..., 0] if len(self._start) == 1 else effects
 
     @property
     def coef_(self) -> Array:
-        """For linear learners: the slopes in the data's units, shaped as the linear models'."""
+        """For linear learners: the slopes, shaped as the linear models'. Read-only."""
         self._require_fit()
-        if isinstance(self._learners, Splines):
+        if not self._is_linear:
             raise AttributeError("Splines have no slopes: see effects.")
         coef = np.zeros((len(self._start), self.n_features_in_))
-        for j in self._totals.keys() - {0}:
-            coef[:, j - 1] = self._totals[j][0] * self._learners.slopes[j - 1]
-        return coef[0] if isinstance(self, Regressor) else coef
+        for j in self._bases:
+            coef[:, j] = self._totals[j][0]
+        return read_only(coef[0] if isinstance(self, Regressor) else coef)
 
     @property
     def intercept_(self) -> Array:
-        """For linear learners: the scores where every feature is 0."""
-        scores = self._additive_scores(np.zeros((1, self.coef_.shape[-1])))[0]
-        return scores[0] if isinstance(self, Regressor) else scores
+        """For linear learners: the scores where every feature is 0. Read-only."""
+        eta = read_only(self._eta(np.zeros((1, self.coef_.shape[-1])))[0])
+        return eta[0] if isinstance(self, Regressor) else eta
 
     def _describe(self) -> str:
-        wins = np.bincount(self.chosen_[self.chosen_ >= 0], minlength=self.n_features_in_)
+        wins = np.bincount(self.chosen_[self.chosen_ != CONSTANT], minlength=self.n_features_in_)
         used = nonzero_by_size(wins)
         return sections(
             f"{len(self.chosen_)} rounds of componentwise {self.learner} boosting, in steps of "
@@ -181,23 +149,22 @@ class ComponentwiseBoosting(Componentwise, ProbabilisticClassifier):
         self._boost(X, class_family(y, np.ones(len(y))))
 
     def _probabilities(self, X: Array) -> Array:
-        return class_probabilities(self._additive_scores(X))
+        return class_probabilities(self._eta(X))
 
     def staged_predict(self, X: Data) -> Iterator[Array]:
         """The predictions after each round."""
-        return (self.classes_[softmax_decision(class_scores(s))] for s in self._staged_scores(X))
+        return (self.classes_[softmax_decision(class_scores(eta))] for eta in self._staged_eta(X))
 
 
 class ComponentwiseRegression(Componentwise, Regressor):
     """As ComponentwiseBoosting, for a continuous response under squared error."""
 
     def _learn(self, X: Array, y: Array) -> None:
-        self._boost(X, Gaussian(y - y.mean(), np.ones(len(y))))
-        self._start = self._start + y.mean()
+        self._boost(X, Gaussian(y, np.ones(len(y))))
 
     def _predict(self, X: Array) -> Array:
-        return self._additive_scores(X)[:, 0]
+        return self._eta(X)[:, 0]
 
     def staged_predict(self, X: Data) -> Iterator[Array]:
         """The predictions after each round."""
-        return (scores[:, 0] for scores in self._staged_scores(X))
+        return (eta[:, 0] for eta in self._staged_eta(X))

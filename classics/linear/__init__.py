@@ -1,1 +1,1 @@
-"""Regression with an elastic-net penalty. Start with families.py and newton.py."""
+"""Linear and logistic regression. Read logistic.py, then newton.py, then penalties.py."""

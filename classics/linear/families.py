@@ -1,154 +1,114 @@
-"""The three kinds of response: what each loses at given scores, and that loss's derivatives.
+"""The three kinds of response: the mean μ at a score η, and the loss that the fit minimises.
 
-The scores η are (M, n): one row for a number or two classes, and K rows for K > 2 classes.
-The loss is minus the log-likelihood, averaged with weights that sum to 1. In every family
-its derivative by a score is weight × (fitted − observed).
+The scores are (M, n): one row for a number or two classes, and K rows for K > 2 classes.
+The loss is minus the log-likelihood, summed over the cases with weights w. In every family
+its first derivative by η is w (μ − y), and its second is w times the variance of y.
 """
-
-from functools import reduce
-from operator import iadd
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from classics.core.decision import softmax
-from classics.numerics.arrays import Array, blocks, capped_exp, indicators
+from classics.numerics.arrays import Array, capped_exp, indicators
+from classics.numerics.columns import means_and_sds
+from classics.numerics.hessians import Curvature
 
-
-class Fit(NamedTuple):
-    """The state of a family at some scores."""
-
-    loss: float
-    slope: Array  # (M, n): the derivative of the loss by each score
-    probabilities: Any = None  # of classes, from which their second derivatives follow
+LARGEST_EXPONENT = 700.0  # beyond it exp overflows
 
 
 class Family:
-    """A coefficient belongs to a feature, a row of Z, and to an output, a row of the scores."""
+    """The responses `y`, shaped as the scores, and the `weights` of the cases."""
 
-    outputs = 1
-    scale = 1.0  # of the response, to which tolerances are relative
+    offset = 0.0  # what was subtracted from y, and belongs to the intercept
+    scale = 1.0  # the unit of y, to which tolerances are relative
 
     def __init__(self, y: Array, weights: Array) -> None:
-        self.y, self.weights = y, weights
+        self.y, self.weights = np.atleast_2d(y), weights
+        self.outputs = len(self.y)  # M
+
+    def mean(self, eta: Array) -> Array:
+        """(M, n): μ, the expected y."""
+        raise NotImplementedError
+
+    def loss(self, eta: Array) -> float:
+        """Minus the weighted log-likelihood."""
+        raise NotImplementedError
+
+    def slope(self, eta: Array) -> Array:
+        """(M, n): the first derivatives of the loss by the scores."""
+        return self.weights * (self.mean(eta) - self.y)
+
+    def curvature(self, mu: Array) -> Curvature:
+        """The second derivatives, the W of iteratively reweighted least squares."""
+        raise NotImplementedError
 
     def null_scores(self) -> Array:
-        """(M,): the best scores that are the same for every case. A number comes centred."""
-        return np.zeros(1)
-
-    def at(self, scores: Array) -> Fit:
-        """The loss and its slope."""
+        """(M,): the best scores that are the same for every case."""
         raise NotImplementedError
-
-    def loss(self, scores: Array) -> float:
-        """Minus the weighted log-likelihood, at (M, n) scores."""
-        return self.at(scores).loss
-
-    def slope(self, scores: Array) -> Array:
-        """(M, n): the derivative of the loss by each score."""
-        return self.at(scores).slope
-
-    def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
-        """R such that the Hessian is R Rᵀ. Z has a row for each coefficient, on these cases."""
-        raise NotImplementedError
-
-    def change_in_slope(self, change: Array, fit: Fit) -> Array:
-        """For a small change in the scores: each case's second derivatives, times its change."""
-        raise NotImplementedError
-
-    def hessian(self, Z: Array, output: Array, fit: Fit, feature: Any = slice(None)) -> Array:
-        """The second derivatives of the loss by the coefficients of these features and outputs."""
-        parts = blocks(Z.shape[1], len(output), at_least=max(4 * len(output), 256))
-        return reduce(iadd, (self._part_of_hessian(Z[feature, c], output, fit, c) for c in parts))
-
-    def _part_of_hessian(self, Z: Array, output: Array, fit: Fit, cases: slice) -> Array:
-        root = self.root(Z, output, fit, cases)
-        return root @ root.T
-
-
-class Gaussian(Family):
-    """A number: the loss is (y − η)² / 2."""
-
-    def __init__(self, y: Array, weights: Array) -> None:
-        super().__init__(y, weights)
-        self.scale = float(np.sqrt(weights @ y**2)) or 1.0
-
-    def at(self, scores: Array) -> Fit:
-        errors = scores - self.y
-        slope = errors * self.weights
-        return Fit(float(slope[0] @ errors[0]) / 2, slope)
-
-    def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
-        return Z * np.sqrt(self.weights[cases])
-
-    def change_in_slope(self, change: Array, fit: Fit) -> Array:
-        return change * self.weights
 
 
 class Binomial(Family):
-    """Two classes: η is the log odds of the second. The loss is log(1 + odds of the wrong one)."""
+    """Two classes: y is 0 or 1, and η is the log odds of 1."""
 
     def __init__(self, y: Array, weights: Array) -> None:
-        super().__init__(y, weights)
-        self._against = 1.0 - 2 * y  # turns η into the log odds of the wrong class
-        self._signed_weights = self._against * weights
+        super().__init__(y.astype(float), weights)
+        self._against = 1 - 2 * self.y  # turns η into the log odds of the wrong class
+
+    def mean(self, eta: Array) -> Array:
+        return 1 / (1 + capped_exp(-eta, LARGEST_EXPONENT))
+
+    def loss(self, eta: Array) -> float:
+        odds_of_wrong_class = capped_exp(self._against * eta, LARGEST_EXPONENT)
+        return float(np.vdot(self.weights, np.log1p(odds_of_wrong_class)))
+
+    def curvature(self, mu: Array) -> Curvature:
+        return Curvature(self.weights * mu * (1 - mu))
 
     def null_scores(self) -> Array:
-        return np.diff(np.log(np.bincount(self.y, self.weights)))
-
-    def at(self, scores: Array) -> Fit:
-        odds = capped_exp(self._against * scores, 700.0)
-        wrong = odds / (1 + odds)
-        return Fit(float(np.log1p(odds[0]) @ self.weights), wrong * self._signed_weights, wrong[0])
-
-    def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
-        p = fit.probabilities[cases]
-        return Z * np.sqrt(self.weights[cases] * p * (1 - p))
-
-    def change_in_slope(self, change: Array, fit: Fit) -> Array:
-        return change * (self.weights * fit.probabilities * (1 - fit.probabilities))
+        return np.log((self.y @ self.weights) / ((1 - self.y) @ self.weights))
 
 
 class Multinomial(Family):
-    """K classes with probabilities in proportion to exp η_k. A case's Hessian is diag(p) − p pᵀ."""
+    """K classes: y holds their indicators, and μ_k is in proportion to exp η_k."""
 
     def __init__(self, y: Array, weights: Array) -> None:
-        super().__init__(y, weights)
-        self.outputs = int(y.max()) + 1
-        self._observed = indicators(y, self.outputs) * weights
+        super().__init__(indicators(y, y.max() + 1), weights)
+        self._own_class = y, np.arange(len(y))
+
+    def mean(self, eta: Array) -> Array:
+        odds = np.exp(eta - eta.max(axis=0))
+        return odds / odds.sum(axis=0)
+
+    def loss(self, eta: Array) -> float:
+        eta = eta - eta.max(axis=0)
+        return float(self.weights @ (np.log(np.exp(eta).sum(axis=0)) - eta[self._own_class]))
+
+    def curvature(self, mu: Array) -> Curvature:
+        return Curvature(self.weights * mu, less_outer=np.sqrt(self.weights) * mu)  # diag μ − μ μᵀ
 
     def null_scores(self) -> Array:
-        logs = np.log(self._observed.sum(axis=1))
+        logs = np.log(self.y @ self.weights)
         return logs - logs.mean()
 
-    def at(self, scores: Array) -> Fit:
-        behind = scores - scores.max(axis=0)
-        p = np.exp(behind)
-        total = p.sum(axis=0)
-        p *= 1 / total
-        loss = np.log(total) @ self.weights - np.vdot(behind, self._observed)
-        return Fit(float(loss), p * self.weights - self._observed, p)
 
-    def root(self, Z: Array, output: Array, fit: Fit, cases: slice = slice(None)) -> Array:
-        p = fit.probabilities[:, cases]
-        by_case = (np.eye(len(p))[:, :, None] - p[:, None]) * np.sqrt(p * self.weights[cases])
-        return (Z[:, None] * by_case[output]).reshape(len(Z), -1)
+class Gaussian(Family):
+    """A number: μ is η itself, and the loss is half the squared error."""
 
-    def change_in_slope(self, change: Array, fit: Fit) -> Array:
-        p = fit.probabilities
-        weighted = p * change
-        weighted -= p * weighted.sum(axis=0)
-        return weighted * self.weights
+    def __init__(self, y: Array, weights: Array) -> None:
+        (self.offset,), (sd,) = means_and_sds(y[:, None], weights, ddof=0)
+        self.scale = sd or 1.0
+        super().__init__(y - self.offset, weights)  # centred, so that no digits are lost
 
-    def _part_of_hessian(self, Z: Array, output: Array, fit: Fit, cases: slice) -> Array:
-        root_p = np.sqrt(fit.probabilities[:, cases])[output]
-        half = Z * np.sqrt(self.weights[cases]) * root_p
-        whole = half * root_p
-        hessian = -(whole @ whole.T)
-        for k in range(self.outputs):
-            same = (output == k).nonzero()[0]
-            hessian[same[:, None], same] += half[same] @ half[same].T
-        return hessian
+    def mean(self, eta: Array) -> Array:
+        return eta
+
+    def loss(self, eta: Array) -> float:
+        return float(np.vdot(self.weights, (self.y - eta) ** 2) / 2)
+
+    def curvature(self, mu: Array) -> Curvature:
+        return Curvature(self.weights[None])
+
+    def null_scores(self) -> Array:
+        return np.zeros(1)
 
 
 def class_family(y: Array, weights: Array) -> Family:

@@ -7,72 +7,32 @@ model's error, pass the whole model to `cross_validate`.
 Properties: tests/spec/test_linear.py.
 """
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any, Self
 
 import numpy as np
 
 from classics.core.checks import as_weights, check_choice
 from classics.core.choice import RULES, choose, mean_and_se
-from classics.core.decision import bayes_decision
-from classics.core.metrics import rank_statistic
+from classics.core.estimator import Estimator
 from classics.core.parallel import Executor, run_tasks
 from classics.core.splits import Folds, assign_folds
+from classics.core.table import Table
 from classics.core.text import sections, text_table
-from classics.linear.families import class_probabilities
-from classics.linear.models import LinearClassifier, LinearRegressor, Penalised
-from classics.linear.path import Path, as_lambdas
-from classics.linear.problem import Penalty, Problem
-from classics.numerics.arrays import Array, Data, Seed, indicators
-
-TOLERANCE = 2e-8  # folds give only predictions, which need fewer digits than coefficients do
-CLIP = 1e-5  # so that one certain mistake does not make the deviance infinite
+from classics.linear.held_out import CLASS_MEASURES, HeldOut, with_both_classes
+from classics.linear.inference import StandardErrors
+from classics.linear.least_squares import LinearRegression
+from classics.linear.logistic import LogisticRegression
+from classics.linear.path import Path, linear_path, logistic_path
+from classics.numerics.arrays import Array, Data, Seed
 
 
-def held_out_predictions(
-    X: Array, y: Array, weights: Array, penalty: Penalty, lambdas: Array, test: Array
-) -> Array:
-    """(λ, test cases) responses, or (λ, test cases, K) probabilities, from a fit to the others."""
-    learn = ~test & (weights > 0)
-    if y.dtype.kind == "f":
-        solutions = Problem(X[learn], y[learn], weights[learn], penalty).solve(lambdas, TOLERANCE)[
-            1
-        ]
-        return solutions.scores(X[test])[..., 0]
-    present, codes = np.unique(y[learn], return_inverse=True)
-    probabilities = np.zeros((len(lambdas), np.count_nonzero(test), y.max() + 1))
-    probabilities[..., present] = 1.0
-    if len(present) > 1:
-        solutions = Problem(X[learn], codes, weights[learn], penalty).solve(lambdas, TOLERANCE)[1]
-        probabilities[..., present] = class_probabilities(solutions.scores(X[test]))
-    return probabilities
+class CrossValidated(Estimator):
+    """What the two models share: their arguments, and the choice from the folds' measures."""
 
-
-def measured(measure: str, y: Array, weights: Array, predictions: Array) -> Array:
-    """The measure on one fold, at each λ."""
-    if measure == "auc":
-        return np.array([rank_statistic(y == 1, each[:, 1], weights) for each in predictions])
-    if y.dtype.kind == "f":
-        losses = (predictions - y) ** 2
-    elif measure == "deviance":
-        losses = -2 * np.log(np.clip(predictions[:, np.arange(len(y)), y], CLIP, 1 - CLIP))
-    elif measure == "mse":
-        losses = ((predictions - indicators(y, predictions.shape[-1]).T) ** 2).sum(axis=-1)
-    else:
-        losses = bayes_decision(predictions) != y
-    return losses @ weights / weights.sum()
-
-
-def _measure_fold(
-    measure: str, X: Array, y: Array, weights: Array, penalty: Penalty, lambdas: Array, test: Array
-) -> Array:
-    predictions = held_out_predictions(X, y, weights, penalty, lambdas, test)
-    return measured(measure, y[test], weights[test], predictions)
-
-
-class CrossValidated(Penalised):
-    """A path, its cross-validated curve, and the model at the λ that the rule chooses."""
-
-    _measures: tuple[str, ...]
+    path_: Path
+    _errors: StandardErrors | None = None  # a chosen λ leaves no Wald tests
 
     def __init__(
         self,
@@ -96,45 +56,49 @@ class CrossValidated(Penalised):
         self.random_state = random_state
         self.executor = executor
 
-    def _learn(self, X: Array, y: Array, sample_weight: Data) -> None:
-        measure = check_choice(self.measure, "measure", self._measures)
-        rule, weights = check_choice(self.rule, "rule", RULES), as_weights(sample_weight, len(y))
-        tests = self._test_sets(y, weights)
-        problem = self._pose(X, y, sample_weight)
-        self.path_ = Path(problem, as_lambdas(self.lambdas), self._names, self._classes)
-        self.lambdas_ = self.path_.lambdas
+    def fit(self, X: Data, y: Data = None, sample_weight: Data = None, groups: Data = None) -> Self:
+        """Weights count in each fit and in the measure. The cases of a group share a fold."""
+        return self._fit(X, y, sample_weight, groups)
 
-        work = partial(_measure_fold, measure, X, y, weights, problem.penalty, self.lambdas_)
-        by_fold = np.array(run_tasks(work, tests, self.executor))
+    def _test_sets(self, strata: Array, weights: Array, groups: Data) -> list[Array]:
+        fold = assign_folds(self.folds, strata, self.random_state, groups)
+        tests = [(fold == v) & (weights > 0) for v in np.unique(fold[weights > 0])]
+        if len(tests) < 2:
+            raise ValueError("Cross-validation needs at least two folds with positive weight.")
+        return tests
+
+    def _penalty(self) -> dict[str, Any]:
+        return {
+            "l1_ratio": self.l1_ratio,
+            "standardize": self.standardize,
+            "penalty_factors": self.penalty_factors,
+        }
+
+    def _choose_lambda(
+        self, measure_on: Callable[[Array], Array], tests: list[Array], weights: Array
+    ) -> None:
+        rule = check_choice(self.rule, "rule", RULES)
+        by_fold = np.array(run_tasks(measure_on, tests, self.executor))  # (folds, λ)
         sizes = np.array([weights[test].sum() for test in tests])
         self.cv_mean_, self.cv_se_ = mean_and_se(by_fold, sizes)
-        errors = -self.cv_mean_ if measure == "auc" else self.cv_mean_
+        errors = -self.cv_mean_ if self.measure == "auc" else self.cv_mean_
         self._rows = {each: choose(errors, self.cv_se_, each) for each in RULES}
+
+        self.lambdas_, self._sds = self.path_.lambdas, self.path_.sds
         self.lambda_min_ = float(self.lambdas_[self._rows["min"]])
         self.lambda_1se_ = float(self.lambdas_[self._rows["1se"]])
-        self._settle(self.path_, self._rows[rule])
-
-    def _test_sets(self, y: Array, weights: Array) -> list[Array]:
-        strata = np.zeros(len(y), dtype=int) if y.dtype.kind == "f" else y
-        fold = assign_folds(self.folds, strata, self.random_state)
-        tests = [(fold == v) & (weights > 0) for v in np.unique(fold[weights > 0])]
-        if self.measure == "auc":
-            if y.max() > 1:
-                raise ValueError("measure='auc' needs two classes.")
-            tests = [test for test in tests if np.ptp(y[test]) > 0]
-        if len(tests) < 2:
-            need = "both classes" if self.measure == "auc" else "cases of positive weight"
-            raise ValueError(f"Cross-validation needs at least two folds with {need}.")
-        return tests
+        self.lambda_ = float(self.lambdas_[self._rows[rule]])
+        self.deviance_explained_ = float(self.path_.deviance_explained[self._rows[rule]])
 
     def _describe(self) -> str:
         columns = (self.lambdas_, self.cv_mean_, self.cv_se_, self.path_.n_nonzero)
         rows = [[rule, *(f"{c[row]:.5g}" for c in columns)] for rule, row in self._rows.items()]
-        table = text_table(["rule", "lambda", self.measure, "se", "features"], rows)
-        return sections(self._heading(), table, self._coefficient_table())
+        choices = text_table(["rule", "lambda", self.measure, "se", "features"], rows)
+        heading, coefficients = super()._describe().split("\n\n", maxsplit=1)
+        return sections(heading, choices, coefficients)
 
 
-class LogisticRegressionCV(CrossValidated, LinearClassifier):
+class LogisticRegressionCV(CrossValidated, LogisticRegression):
     """LogisticRegression with λ chosen by `rule`, "1se" or "min".
 
     `measure` is "deviance", "misclassification", "auc" or "mse" (summed over the classes).
@@ -142,10 +106,30 @@ class LogisticRegressionCV(CrossValidated, LinearClassifier):
     `cv_se_`, `lambda_min_`, `lambda_1se_`, and `lambda_`, the one in use.
     """
 
-    _measures = ("deviance", "misclassification", "auc", "mse")
+    def _learn(self, X: Array, y: Array, sample_weight: Data, groups: Data = None) -> None:
+        measure = check_choice(self.measure, "measure", CLASS_MEASURES)
+        weights, penalty = as_weights(sample_weight, len(y)), self._penalty()
+        tests = self._test_sets(y, weights, groups)
+        if measure == "auc":
+            tests = with_both_classes(tests, y)
+        cases = Table(X, self._names), self.classes_[y]
+        self.path_ = logistic_path(*cases, lambdas=self.lambdas, sample_weight=weights, **penalty)
+        held_out = HeldOut(X, y, weights, self.path_.lambdas, penalty)
+        self._choose_lambda(partial(held_out.class_measure, measure), tests, weights)
+        coef, intercept = self.path_.at(self.lambda_)
+        self.coef_, self.intercept_ = np.atleast_2d(coef), np.atleast_1d(intercept)
 
 
-class LinearRegressionCV(CrossValidated, LinearRegressor):
+class LinearRegressionCV(CrossValidated, LinearRegression):
     """As LogisticRegressionCV, for a continuous response. Its deviance is the squared error."""
 
-    _measures = ("deviance", "mse")
+    def _learn(self, X: Array, y: Array, sample_weight: Data, groups: Data = None) -> None:
+        check_choice(self.measure, "measure", ("deviance", "mse"))
+        weights, penalty = as_weights(sample_weight, len(y)), self._penalty()
+        tests = self._test_sets(np.zeros(len(y), dtype=int), weights, groups)
+        cases = Table(X, self._names), y
+        self.path_ = linear_path(*cases, lambdas=self.lambdas, sample_weight=weights, **penalty)
+        held_out = HeldOut(X, y, weights, self.path_.lambdas, penalty)
+        self._choose_lambda(held_out.squared_error, tests, weights)
+        coef, intercept = self.path_.at(self.lambda_)
+        self.coef_, self.intercept_ = coef, float(intercept)

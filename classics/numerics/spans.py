@@ -1,8 +1,11 @@
-"""Smaller matrices that stand for a wide or a tall one."""
+"""Smaller matrices that stand for a wide, a tall or a repetitive one."""
+
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
-from classics.numerics.arrays import Array
+from classics.numerics.arrays import Array, blocks, squared_norms
 
 
 def row_space(Z: Array) -> tuple[Array, Array]:
@@ -21,3 +24,44 @@ def row_space(Z: Array) -> tuple[Array, Array]:
     if is_wide:
         return axes * lengths, (axes / lengths).T @ Z
     return (axes.T @ Z.T).T, axes.T
+
+
+def cross_products(Z: Array, weights: Array) -> Array:
+    """(p, p): Zᵀ diag(weights) Z, for Z (n, p) and weights that are not negative.
+
+    >>> cross_products(np.array([[1.0, 2.0], [1.0, 0.0]]), np.array([1.0, 4.0])).tolist()
+    [[5.0, 2.0], [2.0, 4.0]]
+    """
+    (n, p), roots = Z.shape, np.sqrt(weights)[:, None]
+    parts = (Z[rows] * roots[rows] for rows in blocks(n, p, at_least=max(4 * p, 256)))
+    return reduce(iadd, (part.T @ part for part in parts))
+
+
+def equal_columns(Z: Array, tags: Array) -> tuple[Array, Array, Array]:
+    """`kept`, `copy_of` (p,) and `signs` (p,) with Z = Z[:, kept][:, copy_of] × signs.
+
+    Columns count as copies if they are equal to rounding, up to sign, and so are their `tags`
+    (any, p), which are not negative. The entries of Z should be of the order of 1.
+
+    >>> equal_columns(np.array([[1.0, -1.0, 1.0], [2.0, -2.0, 3.0]]), np.ones((1, 3)))
+    (array([0, 2]), array([0, 0, 1]), array([ 1., -1.,  1.]))
+    """
+    # Equal columns have equal products with any vector, so sorting by one brings them together.
+    (n, p), probe = Z.shape, np.sin(np.arange(1.0, len(Z) + 1))
+    product = probe @ Z / np.sqrt(n)
+    key = np.abs(product) + np.log(tags[0] + 1e-200)
+    order = key.argsort()
+    starts = np.flatnonzero(np.diff(key[order], prepend=-np.inf) > 1e-11)
+    original, signs = np.arange(p), np.ones(p)
+    if len(starts) == p:
+        return original, original, signs
+    original[order] = np.minimum.reduceat(order, starts).repeat(np.diff(starts, append=p))
+    suspects = np.flatnonzero(original != np.arange(p))
+    for some in blocks(len(suspects), n):
+        a, b = suspects[some], original[suspects[some]]
+        flip = np.where(product[a] * product[b] < 0, -1.0, 1.0)
+        same = squared_norms((Z[:, a] - flip * Z[:, b]).T) < 1e-20 * n
+        same &= np.isclose(tags[:, a], tags[:, b], 1e-10, 0).all(axis=0)
+        original[a], signs[a] = np.where(same, b, a), np.where(same, flip, 1.0)
+    kept = np.flatnonzero(original == np.arange(p))
+    return kept, kept.searchsorted(original), signs

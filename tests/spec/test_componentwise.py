@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
-from classics.ensembles.componentwise import Lines, Splines
+from classics.ensembles.components import Lines, Splines
+from classics.ensembles.componentwise import CONSTANT, componentwise_rounds
+from classics.linear.families import class_family
 from tests.definitions.ensembles import componentwise_least_squares
 from tests.definitions.smoothers import spline_matrix
 from tests.strategies import gaussian_samples, generators
@@ -58,6 +60,11 @@ def test_many_rounds_of_lines_reach_the_unpenalised_fit(diabetes):
 @given(gaussian_samples())
 def test_every_kind_of_learner_starts_with_a_constant_that_is_not_shrunk(sample):
     """Boosted log odds drift from their best level, and only the constant can put that right."""
-    for learners in (Lines(sample.X), Splines(sample.X, 3)):
-        smoother = learners.rows[0].T * learners.kept[0] @ learners.rows[0]
-        assert_allclose(smoother, 1 / len(sample.y))
+    family = class_family(sample.y, np.ones(len(sample.y)))
+    family.null_scores = lambda: np.arange(family.outputs) + 3.0
+    X = np.ones_like(sample.X)  # so that no feature can do better
+    residuals = family.y - family.mean(family.null_scores()[:, None])
+    for learners in (Lines(X), Splines(X, 3)):
+        first = next(componentwise_rounds(family, learners, step=1))
+        assert first.feature == CONSTANT
+        assert_allclose(first.coefficients, residuals.mean(axis=1))

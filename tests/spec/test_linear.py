@@ -8,7 +8,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
 from classics.linear.families import Gaussian, class_family
-from classics.linear.newton import Newton
+from classics.linear.newton import newton_steps
+from classics.linear.penalties import ElasticNet
+from classics.numerics.hessians import Hessian
 from tests.definitions import linear as definition
 from tests.strategies import (
     Sample,
@@ -214,14 +216,14 @@ def test_every_form_of_the_second_derivative_is_the_change_in_the_gradient(sampl
     """A wrong one would only slow Newton's method down, so no solution can show it."""
     (_, y, _, _), (X, _, _, rng) = as_task(sample, continuous), sample
     family = (Gaussian if continuous else class_family)(y, rng.dirichlet(np.ones(len(y))))
-    solver = Newton(X.T, family)
-    b, v = rng.normal(size=(2, len(solver.feature)))
-    ahead, fit, behind = (family.at(solver.scores(b + h * v)) for h in (1e-6, 0, -1e-6))
-    change = (ahead.slope - behind.slope) / 2e-6
-    assert_allclose(family.change_in_slope(solver.scores(v), fit), change, atol=1e-7)
-    rows = X.T[solver.feature], solver.output, fit
-    for hessian in (family.hessian(*rows), family.root(*rows) @ family.root(*rows).T):
-        assert_allclose(hessian @ v, (X.T @ change.T).ravel(), atol=1e-6)
+    b, v = rng.normal(size=(2, family.outputs, X.shape[1]))
+    ahead, behind = (family.slope((b + h * v) @ X.T) for h in (1e-6, -1e-6))
+    change, curvature = (ahead - behind) / 2e-6, family.curvature(family.mean(b @ X.T))
+    assert_allclose(curvature @ (v @ X.T), change, atol=1e-7)
+    hessian = Hessian(X)
+    hessian.update(curvature, b, family.slope(b @ X.T) @ X)
+    assert_allclose(hessian @ v, change @ X, atol=1e-6)
+    assert_allclose(hessian.solve(change @ X + v, plus_diagonal=1.0), v, atol=1e-6)
 
 
 @given(gaussian_samples(features=(2, 5)))
@@ -237,7 +239,7 @@ def test_selected_features_are_ranked_on_the_standardised_scale(sample):
 def test_a_free_feature_does_not_drift_in_the_direction_that_changes_nothing(sample):
     """Its coefficients start with a sum of 0 over the classes, and every step keeps that."""
     X, y, _, _ = sample
-    Z, family = np.vstack([np.ones(len(y)), X.T]), class_family(y, np.full(len(y), 1 / len(y)))
-    l1 = np.repeat(0.01 * (np.arange(len(Z)) > 0), sample.K)
-    b = Newton(Z, family).minimise(0 * l1, l1, 0 * l1, 1e-9).coefficients
-    assert b[: sample.K].sum() == pytest.approx(0, abs=1e-9)
+    Z, family = np.c_[np.ones(len(y)), X], class_family(y, np.full(len(y), 1 / len(y)))
+    l1, start = 0.01 * (np.arange(Z.shape[1]) > 0), np.zeros((sample.K, Z.shape[1]))
+    for fit in newton_steps(Z, family, start, ElasticNet(l1, 0 * l1), 1e-9):
+        assert fit.b[:, 0].sum() == pytest.approx(0, abs=1e-9)
