@@ -6,6 +6,15 @@ Figures are in `classics.plots`, which loads matplotlib when it is first used.
 from classics.assessment.comparison import compare
 from classics.assessment.curves import auc, precision_recall_curve, roc_curve
 from classics.assessment.estimates import cross_validate, holdout_error, resubstitution_error
+from classics.assessment.measures import (
+    jaccard,
+    kappa,
+    log_loss,
+    predictive_values,
+    risk,
+    sensitivity,
+    specificity,
+)
 from classics.assessment.nesting import nested_choice, permutation_test
 from classics.assessment.replicates import with_duplicates
 from classics.assessment.tuning import Tuned
@@ -17,15 +26,8 @@ from classics.core.metrics import (
     balanced_error,
     confusion_table,
     error_rate,
-    jaccard,
-    kappa,
-    log_loss,
     mean_squared_error,
-    predictive_values,
     r_squared,
-    risk,
-    sensitivity,
-    specificity,
 )
 from classics.core.models import Majority
 from classics.core.parallel import process_pool

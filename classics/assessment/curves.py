@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from classics.assessment.measures import Predictions, positive_class
 from classics.core.checks import as_numbers, as_vector, encode
-from classics.core.labelled import Predictions, column_labels, positions
-from classics.core.metrics import ScoreCounts, positive_class, score_counts
+from classics.core.labelled import column_labels, positions
+from classics.core.metrics import ScoreCounts, score_counts
 from classics.numerics.arrays import Array, Data
 
 

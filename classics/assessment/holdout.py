@@ -23,7 +23,7 @@ from classics.core.models import (
     ScoringClassifier,
     is_classifier,
 )
-from classics.core.refit import all_probabilities, all_scores, predicted_codes, refit
+from classics.core.refit import all_probabilities, predicted_codes, refit
 from classics.core.splits import generator, random_test_set, seeds
 from classics.core.table import Table
 from classics.numerics.arrays import Array, Data, Seed
@@ -126,6 +126,21 @@ def hold_out(estimator: Any, learning: Cases, test: Table, seed: int) -> HeldOut
     else:
         predictions = predicted_codes(model, test, classes)
     return HeldOut(predictions, probabilities, scores=scores)
+
+
+def all_scores(model: Any, X: Table, classes: Array) -> Array | None:
+    """(n, K) decision values, with −∞ in the column of a class that the model never saw.
+
+    Of two classes, each has its lead over the other. Values for pairs of classes give None.
+    """
+    values = np.asarray(model.decision_function(X))
+    if values.ndim == 1:
+        values = np.column_stack([-values, values])
+    if values.shape[1] != len(model.classes_):
+        return None
+    scores = np.full((len(X), len(classes)), -np.inf)
+    scores[:, np.searchsorted(classes, model.classes_)] = values
+    return scores
 
 
 def _keeps_the_usual_decision(model: Any) -> bool:

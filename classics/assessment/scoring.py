@@ -5,34 +5,35 @@ from typing import Any
 
 import numpy as np
 
+from classics.assessment import measures
 from classics.assessment.curves import auc
 from classics.assessment.estimates import CrossValidation
+from classics.assessment.measures import Predictions
 from classics.core import metrics
 from classics.core.checks import check_choice
 from classics.core.choice import mean_and_se
 from classics.core.interop import arguments_of
-from classics.core.labelled import Predictions
 from classics.numerics.arrays import Array
 
 type Metric = Callable[[Array, Array], float]
 
 CLASSIFICATION_METRICS: dict[str, Metric] = {
     "accuracy": metrics.accuracy,
-    "kappa": metrics.kappa,
+    "kappa": measures.kappa,
     "error": metrics.error_rate,
     "balanced_error": metrics.balanced_error,
-    "log_loss": metrics.log_loss,
+    "log_loss": measures.log_loss,
     "auc": auc,
 }
 REGRESSION_METRICS: dict[str, Metric] = {"mse": metrics.mean_squared_error}
 MERITS = (
     auc,
     metrics.accuracy,
-    metrics.kappa,
+    measures.kappa,
     metrics.r_squared,
-    metrics.jaccard,
-    metrics.sensitivity,
-    metrics.specificity,
+    measures.jaccard,
+    measures.sensitivity,
+    measures.specificity,
 )
 
 

@@ -5,33 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.features import LARGEST, word_for
+from classics.core.features import word_for
 from classics.core.table import Table
 from classics.core.text import listing, quoted
 from classics.numerics.arrays import Array, Data
-
-
-class Predictions(np.ndarray[Any, Any]):
-    """Predicted classes, with the scores behind them for a measure that needs those instead.
-
-    `Tuned` hands these to its metric, so `auc` gets scores even from inside a lambda.
-    """
-
-    classes: Array | None = None
-    probabilities: Array | None = None  # (n, K)
-    scores: Array | None = None  # (n, K): the probabilities, or else the decision values
-
-    def scores_for(self, label: Any) -> Array:
-        """(n,): the scores of one class. A class that a fit never saw has the lowest."""
-        if self.scores is None:
-            raise ValueError("The metric needs predict_proba or decision_function.")
-        return self.scores[:, positions([label], self.classes, "scores")[0]].clip(min=-LARGEST)
-
-    def checked_probabilities(self) -> Array:
-        """(n, K), if the estimator gave any."""
-        if self.probabilities is None:
-            raise ValueError("The metric needs an estimator with predict_proba.")
-        return self.probabilities
 
 
 def column_labels(values: Data) -> list[Any] | None:

@@ -102,18 +102,3 @@ def all_probabilities(model: Any, X: Table, classes: Array) -> Array:
     probabilities = np.zeros((len(X), len(classes)))
     probabilities[:, np.searchsorted(classes, model.classes_)] = model.predict_proba(X)
     return probabilities
-
-
-def all_scores(model: Any, X: Table, classes: Array) -> Array | None:
-    """(n, K) decision values, with −∞ in the column of a class that the model never saw.
-
-    Of two classes, each has its lead over the other. Values for pairs of classes give None.
-    """
-    values = np.asarray(model.decision_function(X))
-    if values.ndim == 1:
-        values = np.column_stack([-values, values])
-    if values.shape[1] != len(model.classes_):
-        return None
-    scores = np.full((len(X), len(classes)), -np.inf)
-    scores[:, np.searchsorted(classes, model.classes_)] = values
-    return scores
