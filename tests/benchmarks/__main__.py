@@ -30,9 +30,7 @@ def duration(seconds):
 def line(row):
     peers = []
     for peer in row["peers"]:
-        short = ", **short**" if peer["goal"] and peer["ratio"] < peer["goal"] else ""
-        goal = f" (goal {peer['goal']:g}{short})" if peer["goal"] else ""
-        peers.append(f"{peer['name']} {peer['ratio']:.{1 if peer['ratio'] >= 2 else 2}f}{goal}")
+        peers.append(f"{peer['name']} {peer['ratio']:.{1 if peer['ratio'] >= 2 else 2}f}")
     losses = [f"{each['loss']:.4g}" for each in [row, *row["peers"]] if each["loss"] is not None]
     cells = [
         row["job"],

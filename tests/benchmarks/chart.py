@@ -30,6 +30,6 @@ def draw(ratios):
     ax.axvline(1, color="black", lw=1)
     ax.axvline(2, color=GREY, ls="--", lw=1)
     ax.xaxis.set_major_formatter("{x:g}")
-    ax.set(xlabel="scikit-learn's time ÷ ours, one point a case (dashed: the goal)")
+    ax.set(xlabel="scikit-learn's time ÷ ours, one point a case (dashed: twice as fast)")
     ax.spines[["top", "right"]].set_visible(False)
     return figure

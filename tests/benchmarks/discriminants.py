@@ -25,11 +25,11 @@ def pairs(X, y):
 
 
 def jobs():
-    for n, p, goal in [(145, 5, 4), (72, 3571, 3), (200_000, 50, 2)]:
+    for n, p in [(145, 5), (72, 3571), (200_000, 50)]:
         X, y, new, truth = classes_data(n, p, K=3)
         for ours, theirs in pairs(X, y):
             name = type(ours).__name__
-            peers = [Peer("scikit-learn", [partial(model.fit, X, y) for model in theirs], goal)]
+            peers = [Peer("scikit-learn", [partial(model.fit, X, y) for model in theirs])]
             if name in ("LDA", "QDA"):
                 peers.append(
                     Peer("MASS", [f"library(MASS); run <- function() {name.lower()}(X, factor(y))"])
@@ -42,7 +42,7 @@ def jobs():
                 error_on(new, truth),
                 {"X": X, "y": y},
             )
-        peer = Peer("scikit-learn", [partial(f_classif, X, y)], goal)
+        peer = Peer("scikit-learn", [partial(f_classif, X, y)])
         yield Job("BSS/WSS", size_of(X), partial(c.SelectFeatures(40).fit, X, y), [peer])
 
     for n, p in [(145, 5), (48, 40)]:
@@ -53,6 +53,6 @@ def jobs():
                 f"{type(ours).__name__} leave-one-out",
                 size_of(X),
                 lambda ours=ours, X=X, y=y: c.cross_validate(ours, X, y, "loo").predictions,
-                [Peer("scikit-learn", refits, 100)],
+                [Peer("scikit-learn", refits)],
                 partial(c.error_rate, y),
             )

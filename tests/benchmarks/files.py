@@ -41,7 +41,6 @@ def jobs():
             peer = Peer(
                 "pandas",
                 [partial(pd.read_csv, path, index_col=0, **theirs)],
-                1 if name == "plain" else None,
             )
             size = "500,000 × 10" if name == "tall" else "500 × 20,000"
             yield Job(
@@ -54,7 +53,7 @@ def jobs():
             "classics compare FILE --jobs 2",
             "100 × 5,000",
             python(*compare, "--jobs", "2"),
-            [Peer("one job", [python(*compare)], 1.6)],
+            [Peer("one job", [python(*compare)])],
         )
         yield Job(
             "classics predict",

@@ -24,7 +24,6 @@ class Peer:
 
     name: str
     ways: list
-    goal: float | None = None
     loss: Callable | None = None  # if it differs from the job's
 
 
@@ -110,7 +109,6 @@ def measure(job, with_peers=True):
                 {
                     "name": peer.name,
                     "ratio": took / seconds,
-                    "goal": peer.goal,
                     "loss": None if np.isnan(loss) else loss,
                 }
             )
@@ -139,9 +137,9 @@ def error_on(X, y):
     return lambda model: np.mean(model.predict(X) != y)
 
 
-def fit_job(name, ours, theirs, goal, shape, in_r=()):
+def fit_job(name, ours, theirs, shape, in_r=()):
     X, y, new, truth = classes_data(*shape)
-    peers = [Peer("scikit-learn", [partial(theirs.fit, X, y)], goal)] if theirs is not None else []
+    peers = [Peer("scikit-learn", [partial(theirs.fit, X, y)])] if theirs is not None else []
     data = {"X": X, "y": y, "new": new, "truth": truth}
     run = partial(ours.fit, X, y)
     return Job(name, size_of(X), run, [*peers, *in_r], error_on(new, truth), data)

@@ -35,15 +35,15 @@ def liblinear_path(X, y, lambdas):
     return coef, fit.intercept_[0] - coef @ X.mean(axis=0)
 
 
-def path_job(name, X, y, alpha, goal, family="binomial", against_liblinear=False):
+def path_job(name, X, y, alpha, family="binomial", against_liblinear=False):
     path = c.logistic_path if family == "binomial" else c.linear_path
     lambdas = path(X, y, alpha).lambdas
     if against_liblinear:
         lambdas = np.geomspace(lambdas[0], lambdas[-1], 100)
     loss = partial(objective, X, y, alpha, lambdas[-1], family=family)
-    peers = [Peer("glmnet", [PATH % family], goal)]
+    peers = [Peer("glmnet", [PATH % family])]
     if against_liblinear:
-        peers = [Peer("scikit-learn", [partial(liblinear_path, X, y, lambdas)], goal)]
+        peers = [Peer("scikit-learn", [partial(liblinear_path, X, y, lambdas)])]
 
     def ours():
         fitted = path(X, y, alpha, lambdas)
@@ -55,28 +55,24 @@ def path_job(name, X, y, alpha, goal, family="binomial", against_liblinear=False
 
 def jobs():
     for shape in [(38, 3051), (114, 2000), (10_000, 100)]:
-        yield path_job("Lasso logistic, 100 λ,", *classes_data(*shape)[:2], 1, 20, "binomial", True)
+        yield path_job("Lasso logistic, 100 λ,", *classes_data(*shape)[:2], 1, "binomial", True)
     shapes = [(114, 2000), (60, 45_000), (10_000, 100), (100_000, 50)]
-    for name, alpha, goals, cv_goals in [
-        ("Lasso", 1, [0.6, 2, 1.2, 2], [1, 2, 2, 2]),
-        ("Elastic-net", 0.5, [0.6, 2, 1.2, 2], [1, 2, 2, 2]),
-        ("Ridge", 0, [3, 30, 3], [3, 30, 3]),
-    ]:
-        for shape, goal, cv_goal in zip(shapes, goals, cv_goals, strict=False):
+    for name, alpha in [("Lasso", 1), ("Elastic-net", 0.5), ("Ridge", 0)]:
+        for shape in shapes if alpha else shapes[:3]:
             X, y, _, _ = classes_data(*shape)
-            job, folds = path_job(f"{name} logistic", X, y, alpha, goal), np.arange(len(y)) % 10
+            job, folds = path_job(f"{name} logistic", X, y, alpha), np.arange(len(y)) % 10
             yield job
             yield Job(
                 f"{name} logistic 10-fold CV",
                 size_of(X),
                 partial(c.LogisticRegressionCV(alpha, job.data["lambdas"], folds).fit, X, y),
-                [Peer("cv.glmnet", [CV], cv_goal)],
+                [Peer("cv.glmnet", [CV])],
                 lambda model: model.cv_mean_.min(),
                 job.data | {"folds": folds},
             )
     for shape in [(114, 2000), (100_000, 50)]:
         X, y, _, _ = classes_data(*shape)
-        yield path_job("Lasso linear", X, (y - y.mean()) / y.std(), 1, None, "gaussian")
+        yield path_job("Lasso linear", X, (y - y.mean()) / y.std(), 1, "gaussian")
     for shape in [(145, 5, 3), (100_000, 50)]:
         X, y, new, truth = classes_data(*shape)
         solvers = ("lbfgs", "newton-cholesky")

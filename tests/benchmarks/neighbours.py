@@ -14,17 +14,17 @@ loss <- function(said) mean(said != truth)"""
 
 
 def jobs():
-    for n, p, m, metric, goal in [
-        (48, 50, 24, "euclidean", 4),
-        (20_000, 50, 5000, "euclidean", 1.3),
-        (5000, 784, 1000, "euclidean", 1.3),
-        (100_000, 3, 20_000, "euclidean", None),
-        (5000, 50, 1000, "manhattan", None),
-        (5000, 50, 1000, "correlation", None),
+    for n, p, m, metric in [
+        (48, 50, 24, "euclidean"),
+        (20_000, 50, 5000, "euclidean"),
+        (5000, 784, 1000, "euclidean"),
+        (100_000, 3, 20_000, "euclidean"),
+        (5000, 50, 1000, "manhattan"),
+        (5000, 50, 1000, "correlation"),
     ]:
         X, y, new, truth = classes_data(n, p, new=m)
         theirs = KNeighborsClassifier(5, metric=metric, algorithm="kd_tree" if p < 10 else "brute")
-        peers = [Peer("scikit-learn", [partial(fit_and_predict, theirs, X, y, new)], goal)]
+        peers = [Peer("scikit-learn", [partial(fit_and_predict, theirs, X, y, new)])]
         yield Job(
             f"kNN fit and predict {m:,}, {metric}",
             size_of(X),
@@ -34,12 +34,16 @@ def jobs():
             {"X": X, "y": y, "new": new, "truth": truth},
         )
 
+    X, y, new, truth = classes_data(16_000, 2, new=16_000)
+    cases = 1.0 * (X > 0), y, 1.0 * (new > 0)
+    peer = Peer("scikit-learn", [partial(fit_and_predict, KNeighborsClassifier(), *cases)])
+    ours, loss = partial(fit_and_predict, c.KNN(), *cases), partial(c.error_rate, truth)
+    yield Job("kNN fit and predict 16,000, yes-or-no features", size_of(X), ours, [peer], loss)
+
     candidates = list(range(1, 22, 2))
     for n, p in [(145, 5), (48, 40)]:
         X, y, _, _ = classes_data(n, p)
         search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": candidates}, cv=LeaveOneOut())
-        peer = Peer(
-            "scikit-learn", [partial(search.fit, X, y)], 100, lambda fit: 1 - fit.best_score_
-        )
+        peer = Peer("scikit-learn", [partial(search.fit, X, y)], lambda fit: 1 - fit.best_score_)
         ours = partial(c.KNN(candidates).fit, X, y)
         yield Job("kNN choice of k", size_of(X), ours, [peer], lambda fit: np.min(fit.loo_errors_))

@@ -25,44 +25,42 @@ run <- function() glmboost(X, factor(y), family = Binomial())"""
 
 
 def jobs():
-    for shape, kernel, cost, goal in [
-        ((114, 2000), "rbf", 1, 1.2),
-        ((2000, 20), "rbf", 1, 1.2),
-        ((145, 5, 3), "rbf", 1, None),
-        ((20_000, 20), "rbf", 1, None),
-        ((2000, 20), "rbf", 100, None),
-        ((2000, 20), "linear", 1, None),
+    for shape, kernel, cost in [
+        ((114, 2000), "rbf", 1),
+        ((2000, 20), "rbf", 1),
+        ((145, 5, 3), "rbf", 1),
+        ((20_000, 20), "rbf", 1),
+        ((2000, 20), "rbf", 100),
+        ((2000, 20), "linear", 1),
     ]:
         theirs = make_pipeline(StandardScaler(), SVC(kernel=kernel, C=cost, gamma="auto"))
         in_r = Peer("e1071", [E1071 % (kernel.replace("rbf", "radial"), cost) + WRONG])
-        yield fit_job(
-            f"SVM fit, {kernel}, cost {cost}", c.SVM(kernel, cost), theirs, goal, shape, [in_r]
-        )
+        yield fit_job(f"SVM fit, {kernel}, cost {cost}", c.SVM(kernel, cost), theirs, shape, [in_r])
+
+    theirs = make_pipeline(StandardScaler(), SVC(gamma="auto"))
+    yield fit_job("SVM fit, 100 classes", c.SVM(), theirs, (1000, 2, 100))
 
     for shape in [(145, 5, 3), (5000, 20)]:
         options = {"solver": "lbfgs", "alpha": 0.2, "max_iter": 2000, "random_state": 0}
         theirs = make_pipeline(StandardScaler(), MLPClassifier(4, "logistic", **options))
         ours = c.NeuralNetwork(random_state=0)
-        yield fit_job("Network fit", ours, theirs, None, shape, [Peer("nnet", [NNET + WRONG])])
+        yield fit_job("Network fit", ours, theirs, shape, [Peer("nnet", [NNET + WRONG])])
 
-    yield fit_job("Penalised LDA fit", c.PenalizedLDA(0.02), None, None, (72, 3571, 3))
+    yield fit_job("Penalised LDA fit", c.PenalizedLDA(0.02), None, (72, 3571, 3))
     for shape in [(72, 3571), (10_000, 50)]:
         yield fit_job(
             "Componentwise lines",
             c.ComponentwiseBoosting(),
             None,
-            None,
             shape,
             [Peer("mboost", [GLMBOOST])],
         )
     yield fit_job(
-        "Componentwise splines", c.ComponentwiseBoosting(learner="spline"), None, None, (1000, 20)
+        "Componentwise splines", c.ComponentwiseBoosting(learner="spline"), None, (1000, 20)
     )
     grid = [1, 3, 5, 9, 15]
     theirs = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": grid}, cv=10)
-    yield fit_job(
-        "Tuned kNN", c.Tuned(c.KNN(), {"k": grid}, random_state=0), theirs, None, (145, 5, 3)
-    )
+    yield fit_job("Tuned kNN", c.Tuned(c.KNN(), {"k": grid}, random_state=0), theirs, (145, 5, 3))
 
     for name, model, in_r, sizes in [
         (

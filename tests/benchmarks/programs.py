@@ -31,7 +31,7 @@ def python(*arguments):
 
 def jobs():
     compileall.compile_dir(Path(c.__file__).parent, quiet=1)  # as pip does, and did for the peer
-    peer = Peer("sklearn.ensemble", [python("-c", "import sklearn.ensemble")], 8)
+    peer = Peer("sklearn.ensemble", [python("-c", "import sklearn.ensemble")])
     yield Job("import classics", "", python("-c", "import classics"), [peer])
 
     rng = np.random.default_rng(0)
@@ -41,7 +41,7 @@ def jobs():
         "Curse simulation, 38,000 LDA fits",
         "20 × 20",
         lambda: [c.lda_errors(X[..., :p], y)[1] for p in range(2, 21)],
-        [Peer("MASS", [CURSE], 50)],
+        [Peer("MASS", [CURSE])],
         np.mean,
         {"X": X.reshape(2000, 20), "y": y.ravel()},
     )
@@ -65,7 +65,7 @@ def jobs():
             "Seven methods on 150 splits, as a command",
             "72 × 3,571",
             python(*command),
-            [Peer("R", [Path(__file__).with_name("comparison.R").read_text()], 8)],
+            [Peer("R", [Path(__file__).with_name("comparison.R").read_text()])],
             lambda done: np.mean(
                 [json.loads(done.stdout)["methods"][name]["error"] for name in seven]
             ),

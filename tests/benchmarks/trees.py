@@ -22,29 +22,27 @@ loss <- function(fit) mean(predict(fit, new) != truth)"""
 
 def jobs():
     for shape in [(5000, 50), (50_000, 20)]:
-        rpart = Peer("rpart", [RPART % (0, "fit")], 1.2)
-        yield fit_job(
-            "Tree fit", c.ClassificationTree(), DecisionTreeClassifier(), 2.5, shape, [rpart]
-        )
+        rpart = Peer("rpart", [RPART % (0, "fit")])
+        yield fit_job("Tree fit", c.ClassificationTree(), DecisionTreeClassifier(), shape, [rpart])
     rpart = Peer("rpart", [RPART % (10, AT_MINIMUM)])
     pruned = c.ClassificationTree(prune="min", random_state=0)
-    yield fit_job("Tree pruned by 10-fold CV", pruned, None, None, (5000, 50), [rpart])
+    yield fit_job("Tree pruned by 10-fold CV", pruned, None, (5000, 50), [rpart])
 
-    for shape, trees, goal, goal_in_r in [
-        ((145, 5, 3), 500, 10, 1),
-        ((72, 3571, 3), 500, 4, 1),
-        ((569, 30), 500, 3, 1),
-        ((5000, 50), 100, 2, 1.5),
-        ((50_000, 20), 20, 2, 1.5),
-        ((5000, 50, 8), 100, 1.2, 1.2),
+    for shape, trees in [
+        ((145, 5, 3), 500),
+        ((72, 3571, 3), 500),
+        ((569, 30), 500),
+        ((5000, 50), 100),
+        ((50_000, 20), 20),
+        ((5000, 50, 8), 100),
     ]:
-        in_r = Peer("ranger or randomForest", [RANGER % trees, RANDOM_FOREST % trees], goal_in_r)
+        in_r = Peer("ranger or randomForest", [RANGER % trees, RANDOM_FOREST % trees])
         name = f"Forest fit, {trees} trees" + ", 8 classes" * (shape[-1] == 8)
         ours, theirs = c.RandomForest(trees, random_state=0), RandomForestClassifier(trees)
-        yield fit_job(name, ours, theirs, goal, shape, [in_r])
+        yield fit_job(name, ours, theirs, shape, [in_r])
 
     ours, theirs = c.Bagging(None, 50, random_state=0), BaggingClassifier(None, 50)
-    yield fit_job("Bagging fit, 50 trees", ours, theirs, None, (569, 30))
-    for shape, goal in [((72, 3571, 3), 2.5), ((569, 30), 6), ((20_000, 20), 4)]:
+    yield fit_job("Bagging fit, 50 trees", ours, theirs, (569, 30))
+    for shape in [(72, 3571, 3), (569, 30), (20_000, 20)]:
         ours, theirs = c.AdaBoost(random_state=0), AdaBoostClassifier(n_estimators=100)
-        yield fit_job("AdaBoost fit, 100 stumps", ours, theirs, goal, shape)
+        yield fit_job("AdaBoost fit, 100 stumps", ours, theirs, shape)
