@@ -1,4 +1,13 @@
-"""A case that is in the table twice must not be learned on one side and tested on the other."""
+"""A case that is in the table twice must not be learned on one side and tested on the other.
+
+But different cases can be equal by chance, as the answers to a few yes-or-no questions often
+are. Equal rows count as replicates only if neither of two accounts of chance explains them:
+
+1. The columns are independent, and rows coincide as often as their values are common.
+2. The columns depend on each other. Then rows that are nearly equal are common too.
+
+Properties: tests/spec/test_replicates.py.
+"""
 
 import numpy as np
 
@@ -6,23 +15,13 @@ from classics.core.checks import as_vector, encode
 from classics.core.features import as_table
 from classics.numerics.arrays import Array, Data
 
+UNLIKELY = 0.25  # a row is unlikely to be met again if chance gives it fewer copies than this
+
 
 def with_duplicates(X: Data, groups: Data = None) -> Array:
-    """Groups for resampling: any that are given, joined wherever they hold identical rows.
-
-    With a few features of few values, equal rows are different cases that could not help
-    being equal. Then no rows are joined.
-    """
+    """Groups for resampling: any that are given, joined wherever they hold replicate rows."""
     values = np.asarray(as_table(X))
-    first: dict[int, int] = {}
-    twin = np.arange(len(values))
-    for i, row in enumerate(values):
-        plain = np.where(row == row, row + 0.0, np.inf)  # one spelling of 0, and of NaN
-        earlier = first.setdefault(hash(plain.tobytes()), i)
-        if earlier < i and np.array_equal(values[earlier], row, equal_nan=True):
-            twin[i] = earlier
-    if _must_coincide(values, len(first)):
-        twin = np.arange(len(values))
+    twin = _first_replicates(np.where(np.isnan(values), np.inf, values + 0.0))  # −0 becomes 0
     if groups is None:
         return encode(twin)[1]
 
@@ -37,12 +36,59 @@ def with_duplicates(X: Data, groups: Data = None) -> Array:
             return encode(joined)[1]
 
 
-def _must_coincide(X: Array, distinct_rows: int) -> bool:
-    """Whether the rows fill half of the grid that their values span, and that grid is coarse."""
-    possible_rows, most_values = 1, 0
-    for column in X.T:
-        values = len(np.unique(column))
-        possible_rows, most_values = possible_rows * values, max(most_values, values)
-        if possible_rows > 2 * distinct_rows:
-            return False
-    return most_values <= 10 or 5 * distinct_rows <= len(X)
+def _first_replicates(X: Array) -> Array:
+    """For each row, the first of its replicates, or itself. A missing value is ∞."""
+    itself = np.arange(len(X))
+    first, which, copies = _distinct_rows(X)
+    if len(first) == len(X):
+        return itself
+    rows = X[first]
+    copies_by_chance = (len(X) - 1) * _chance_of_each(rows)
+    unlikely = (copies_by_chance < UNLIKELY) & ~_is_blank(rows)
+    repeated = np.count_nonzero(copies[unlikely] > 1)
+    expected = copies_by_chance[unlikely].sum() / 2
+    # Four times what chance gives; and a lone pair only if chance gives one in 1 table of 20.
+    if repeated > 4 * expected + 0.8 and repeated > _nearly_repeated(rows, unlikely):
+        return np.where(unlikely[which], first[which], itself)
+    return itself
+
+
+def _distinct_rows(X: Array) -> tuple[Array, Array, Array]:
+    """Where each distinct row first stands, which of them each row is, and their counts."""
+    rows = np.ascontiguousarray(X).view(f"V{X.shape[1] * X.itemsize}")[:, 0]
+    return np.unique_all(rows)[1:]
+
+
+def _chance_of_each(rows: Array) -> Array:
+    """The probability of each distinct row, if its columns were drawn independently."""
+    chance = np.ones(len(rows))
+    for column in rows.T:
+        values, which, counts = np.unique(column, return_inverse=True, return_counts=True)
+        # A value seen once is rarer still if most of the values that could be written are unseen.
+        gaps = np.diff(values[np.isfinite(values)])
+        share_seen = max(gaps.min() / np.median(gaps), 1 / len(values)) if len(gaps) else 1.0
+        chance *= np.where(counts == 1, share_seen, counts)[which] / len(rows)
+    return chance
+
+
+def _is_blank(rows: Array) -> Array:
+    """Whether a row reports nothing at all, or gives one answer to three questions or more."""
+    is_nothing = (rows == 0) | np.isinf(rows)
+    is_one_answer = (rows == rows[:, :1]).all(axis=1) & (rows.shape[1] > 2)
+    return is_nothing.all(axis=1) | is_one_answer
+
+
+def _nearly_repeated(rows: Array, among: Array) -> int:
+    """How many of these distinct rows equal another, but for a quarter of the columns.
+
+    It is the second highest count of the four. One quarter may hold the only fine measurement,
+    and leaving that out makes rows equal whatever the reason for the repeats.
+    """
+    p = rows.shape[1]
+    if p == 1:
+        return 0
+    counts = []
+    for quarter in np.array_split(np.arange(p), min(4, p)):
+        _, which, copies = _distinct_rows(np.delete(rows, quarter, axis=1))
+        counts.append(int(np.count_nonzero(copies[which][among] > 1)))
+    return sorted(counts)[-2]
