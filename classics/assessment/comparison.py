@@ -13,10 +13,13 @@ from typing import Any
 import numpy as np
 
 from classics.assessment.holdout import Cases, HeldOut, Partition, Trial, as_cases, random_splits
+from classics.core.checks import check_choice
 from classics.core.metrics import ConfusionTable, balanced_error, confusion_table
 from classics.core.parallel import Executor, Progress, run_tasks
 from classics.core.text import sections, text_table
 from classics.numerics.arrays import Array, Data, Seed, without_rounding_noise
+
+CRITERIA = ("balanced_error", "error")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -31,17 +34,16 @@ class Comparison(Mapping[str, Array]):
     test_sets: Array  # (splits, n) masks
     results: dict[str, list[HeldOut]]
     failures: dict[str, str]
+    metric: str = "error"
 
     @cached_property
     def errors(self) -> dict[str, Array]:
-        """Each method's error on each split."""
-        y, losses = self.data.y, self.data.losses
-        return {
-            name: np.array(
-                [losses(y[test], run.predictions).mean() for test, run in self._runs(name)]
-            )
-            for name in self.results
-        }
+        """Each method's error on each split, as the metric measures it."""
+        return {name: self._on_each_split(name, self.metric) for name in self.results}
+
+    def _on_each_split(self, name: str, metric: str) -> Array:
+        runs = zip(self.test_sets, self.results[name], strict=True)
+        return np.array([measured(metric, self.data, test, run.predictions) for test, run in runs])
 
     def confusion(self, name: str) -> ConfusionTable:
         """A method's test predictions, counted over all the splits."""
@@ -51,14 +53,23 @@ class Comparison(Mapping[str, Array]):
             labelled(self.data.y[cases]), labelled(predictions), self.data.classes
         )
 
+    def error(self, name: str) -> float:
+        """The mean over the splits of a method's error rate, or of its mean squared error."""
+        return float(self._on_each_split(name, "error").mean())
+
     def balanced_error(self, name: str) -> float:
         """The mean of a method's error rates in the classes."""
         cases, predictions = self.held_out(name)
         return balanced_error(self.data.y[cases], predictions)
 
+    def overall(self, name: str) -> float:
+        """A method's `error` or its `balanced_error`, whichever is the metric."""
+        return self.error(name) if self.metric == "error" else self.balanced_error(name)
+
     def ranked(self) -> list[str]:
-        """The methods from the least mean error up. A tie goes to the earliest."""
-        return sorted(self, key=lambda name: float(without_rounding_noise(self[name].mean())))
+        """The methods from the best by the metric down. A tie goes to the earliest."""
+        overall = without_rounding_noise(np.array([self.overall(name) for name in self]))
+        return [list(self)[i] for i in np.argsort(overall, kind="stable")]
 
     def failure(self, name: str) -> str:
         """A sentence on why a method has no errors."""
@@ -70,13 +81,14 @@ class Comparison(Mapping[str, Array]):
         return np.nonzero(self.test_sets)[1], predictions
 
     def summary(self) -> str:
-        """The methods from the least mean error up, and those that failed."""
+        """The methods from the best down, and those that failed."""
         is_classification = self.data.classes is not None
-        header = ["method", "error", "balanced", "test errors", "quartiles over splits"]
+        of_what = "over splits" if self.metric == "error" else "of balanced"
+        header = ["method", "error", "balanced", "test errors", f"quartiles {of_what}"]
         rows = []
         for name in self.ranked():
-            errors = self[name]
-            quartiles = "  ".join(f"{q:.3f}" for q in np.quantile(errors, [0.25, 0.5, 0.75]))
+            errors = self._on_each_split(name, "error")
+            quartiles = "  ".join(f"{q:.3f}" for q in np.quantile(self[name], [0.25, 0.5, 0.75]))
             mistakes = np.mean(errors * self.test_sets.sum(axis=1))
             counts = (
                 [f"{self.balanced_error(name):.3f}", f"{mistakes:.2f}"] if is_classification else []
@@ -84,9 +96,6 @@ class Comparison(Mapping[str, Array]):
             rows.append([name, f"{errors.mean():.3f}", *counts, quartiles])
         table = text_table(header if is_classification else [*header[:2], header[-1]], rows)
         return sections(table if rows else "", "\n".join(map(self.failure, self.failures)))
-
-    def _runs(self, name: str) -> Iterator[tuple[Array, HeldOut]]:
-        return zip(self.test_sets, self.results[name], strict=True)
 
     def __getitem__(self, name: str) -> Array:
         if name in self.failures:
@@ -113,12 +122,17 @@ def compare(
     random_state: Seed = None,
     executor: Executor = None,
     progress: Progress = None,
+    metric: str = "error",
 ) -> Comparison:
     """The error of each named estimator on each of the same stratified random splits.
+
+    `metric` is "error", or for classes "balanced_error". It measures each split and ranks the
+    methods. It does not change how they decide: give them `priors="equal"` to match it.
 
     Properties: tests/spec/test_resampling.py.
     """
     data = as_cases(list(by_name(estimators).values()), X, y, groups)
+    check_metric(metric, data)
     splits = random_splits(data, n_splits, test_fraction, random_state)
     outcomes = run_tasks(partial(_attempt, dict(estimators), data), splits, executor, progress)
 
@@ -128,7 +142,19 @@ def compare(
         if reasons := [outcome for outcome in results[name] if isinstance(outcome, str)]:
             failures[name] = reasons[0]
             del results[name]
-    return Comparison(data, np.array([split.test for split in splits]), results, failures)
+    return Comparison(data, np.array([split.test for split in splits]), results, failures, metric)
+
+
+def check_metric(metric: str, data: Cases) -> None:
+    """Refuse a metric that does not exist, or does not suit the response."""
+    check_choice(metric, "metric", ["error"] if data.classes is None else CRITERIA)
+
+
+def measured(metric: str, data: Cases, rows: Array | slice, predictions: Array) -> float:
+    """The metric of the predictions for some of the cases."""
+    if metric == "balanced_error":
+        return balanced_error(data.y[rows], predictions)
+    return float(data.losses(data.y[rows], predictions).mean())
 
 
 def by_name(estimators: Any) -> Mapping[str, Any]:

@@ -14,13 +14,13 @@ from typing import Any
 
 import numpy as np
 
-from classics.assessment.comparison import Comparison, by_name
+from classics.assessment.comparison import Comparison, by_name, check_metric, measured
 from classics.assessment.holdout import Cases, HeldOut, Partition, Trial, as_cases, random_splits
 from classics.core.checks import as_vector, check_count, collected_warnings, encode
 from classics.core.estimator import is_estimator
 from classics.core.parallel import Executor, Progress, run_tasks
 from classics.core.splits import assign_folds, generator, seeds
-from classics.numerics.arrays import TIE, Array, Data, Seed
+from classics.numerics.arrays import TIE, Array, Data, Seed, without_rounding_noise
 
 BEST = "choose the best"
 
@@ -53,46 +53,58 @@ def nested_choice(
     random_state: Seed = None,
     executor: Executor = None,
     progress: Progress = None,
+    metric: str = "error",
 ) -> NestedChoice:
     """On random 2:1 splits, the error of the method that cross-validates best in the learning set.
 
     A tie goes to the earliest method, and one that cannot be fitted is passed over.
+    `metric`, "error" or "balanced_error", both makes the choice and measures it.
     """
     data = as_cases(list(by_name(estimators).values()), X, y, groups)
+    check_metric(metric, data)
     splits = random_splits(data, n_splits, 1 / 3, random_state)
-    work = partial(_choose_and_test, dict(estimators), data, check_count(folds, "folds", 2))
+    work = partial(_choose_and_test, dict(estimators), data, check_count(folds, "folds", 2), metric)
     chosen, results = zip(*run_tasks(work, splits, executor, progress), strict=True)
-    comparison = Comparison(data, np.array([s.test for s in splits]), {BEST: list(results)}, {})
-    return NestedChoice(float(comparison[BEST].mean()), list(chosen), comparison)
+    test_sets = np.array([split.test for split in splits])
+    comparison = Comparison(data, test_sets, {BEST: list(results)}, {}, metric)
+    return NestedChoice(comparison.overall(BEST), list(chosen), comparison)
 
 
 def _choose_and_test(
-    estimators: dict[str, Any], data: Cases, folds: int, split: Partition
+    estimators: dict[str, Any], data: Cases, folds: int, metric: str, split: Partition
 ) -> tuple[str, HeldOut]:
     is_pairwise = any(getattr(each, "_is_pairwise", False) for each in estimators.values())
     learning, _ = data.divided(split.test, is_pairwise)
     trial = Trial(data, split)
-    for name in _best_first(estimators, learning, folds, split.seed):
+    for name in _best_first(estimators, learning, folds, metric, split.seed):
         if not isinstance(outcome := trial.attempt({name: estimators[name]})[name], str):
             return name, outcome
     raise ValueError(f"No method could be fitted. {outcome}")
 
 
-def _best_first(estimators: dict[str, Any], data: Cases, folds: int, seed: int) -> list[str]:
+def _best_first(
+    estimators: dict[str, Any], data: Cases, folds: int, metric: str, seed: int
+) -> list[str]:
     """By cross-validation. A learning set of a single group has to be divided case by case."""
     if len(estimators) == 1:
         return list(estimators)
     groups = data.groups if data.groups is not None and np.ptp(data.groups) > 0 else None
-    fold, losses = assign_folds(folds, data.strata, seed, groups), dict.fromkeys(estimators, 0.0)
+    fold = assign_folds(folds, data.strata, seed, groups)
+    predictions, failed = {name: np.empty_like(data.y) for name in estimators}, set()
     for test in fold == np.arange(fold.max() + 1)[:, None]:
         with collected_warnings():  # these fits only rank the methods
             outcomes = Trial(data, Partition(test, seed)).attempt(estimators)
         for name, run in outcomes.items():
             if isinstance(run, str):
-                losses[name] = np.inf
+                failed.add(name)
             else:
-                losses[name] += data.losses(data.y[test], run.predictions).sum()
-    return sorted(losses, key=losses.__getitem__)
+                predictions[name][test] = run.predictions
+    errors = [
+        np.inf if name in failed else measured(metric, data, slice(None), predictions[name])
+        for name in estimators
+    ]
+    order = np.argsort(without_rounding_noise(np.array(errors)), kind="stable")
+    return [list(estimators)[i] for i in order]
 
 
 def permutation_test(
@@ -105,13 +117,14 @@ def permutation_test(
     random_state: Seed = None,
     executor: Executor = None,
     progress: Progress = None,
+    metric: str = "error",
 ) -> PermutationTest:
     """Is the error of one estimator, or of choosing among several, lower than by chance?
 
-    All of `nested_choice` is repeated for each shuffle of the labels.
+    All of `nested_choice` is repeated for each shuffle of the labels, with the same `metric`.
     """
     named = {"model": estimators} if is_estimator(estimators) else estimators
-    run = partial(nested_choice, named, X, n_splits=n_splits, groups=groups)
+    run = partial(nested_choice, named, X, n_splits=n_splits, groups=groups, metric=metric)
     error = run(y, random_state=random_state, executor=executor).error
     tasks = seeds(generator(random_state), check_count(n_permutations, "n_permutations"))
     work = partial(_error_when_shuffled, run, as_vector(y), groups)

@@ -7,16 +7,15 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-import classics as c
-from classics.cli import methods
-from classics.cli.files import check_not_inputs, save
-from classics.cli.options import add_shared, executor, input_files, load, what_was_read
+from classics.cli.files import check_writable, save
+from classics.cli.options import add_shared, design_of, executor, input_files, load
 from classics.cli.report import FILES, report_files
-from classics.cli.study import Study, ranked
 from classics.cli.terminal import at_least, progress_bar
-from classics.core.checks import collected_warnings
 from classics.core.text import sections
-from classics.numerics.arrays import Array
+from classics.study import methods
+from classics.study.design import independent_units
+from classics.study.notes import what_was_read
+from classics.study.study import run_study
 
 
 def register(commands: Any) -> None:
@@ -53,30 +52,19 @@ def register(commands: Any) -> None:
 def run(options: argparse.Namespace) -> None:
     """Say what was read, compare, print the finding, and save the report."""
     names, inputs = methods.chosen_methods(options.methods), input_files(options, options.data)
-    check_not_inputs([options.out / name for name in FILES], inputs)
+    check_writable([options.out / name for name in FILES], inputs)
     data = load(options.data, options)
-    options.out.mkdir(parents=True, exist_ok=True)
-    groups = c.with_duplicates(data.X, data.groups)
-    notes = what_was_read(data, groups)
-    design = (
-        f"{options.splits} random 2:1 splits, with up to {options.features} features selected in "
-        "each learning set."
+    design = design_of(
+        options.data, options, nested=options.nested, permutations=options.permutations
     )
+    units = independent_units(data, design)
     if not options.json:
-        print(*notes, design, "", sep="\n", flush=True)
+        print(*what_was_read(data, units), design, "", sep="\n", flush=True)
 
-    study = _study(data, groups, [*names, methods.BASELINE], notes, options)
-    has_seed = any(word.startswith("--seed") for word in options.words)
-    command = shlex.join(
-        ["classics", *options.words, *([] if has_seed else ["--seed", str(options.seed)])]
-    )
-    save(
-        {
-            options.out / name: content
-            for name, content in report_files(study, design, command).items()
-        },
-        inputs,
-    )
+    with executor(options) as pool:
+        study = run_study(data, units, names, design, pool, progress_bar)
+    files = report_files(study, _command(options))
+    save({options.out / name: content for name, content in files.items()}, inputs)
     if options.json:
         print(json.dumps(study.as_json()))
     else:
@@ -85,25 +73,8 @@ def run(options: argparse.Namespace) -> None:
         print(sections(study.result.summary(), "\n".join(study.cautions), finding, saved))
 
 
-def _study(
-    data: c.Dataset, groups: Array, names: list[str], notes: list[str], options: argparse.Namespace
-) -> Study:
-    estimators, nested, test = methods.build(names, data, options.features), None, None
-    with executor(options) as pool, collected_warnings() as messages:
-        shared = {"groups": groups, "random_state": options.seed, "executor": pool}
-        result = c.compare(
-            estimators, data.X, data.y, options.splits, progress=progress_bar("splits"), **shared
-        )
-        rivals = {name: estimators[name] for name in names if name in ranked(result)}
-        shared["n_splits"] = min(options.nested or 20, options.splits)
-        if options.nested and len(rivals) > 1:
-            nested = c.nested_choice(
-                rivals, data.X, data.y, progress=progress_bar("nesting"), **shared
-            )
-        if options.permutations:
-            progress = progress_bar("shuffles")
-            test = c.permutation_test(
-                rivals, data.X, data.y, options.permutations, progress=progress, **shared
-            )
-    first_of_each = {message.partition(":")[0]: message for message in reversed(messages)}
-    return Study(data, result, nested, test, notes, sorted(first_of_each.values()))
+def _command(options: argparse.Namespace) -> str:
+    """The line that gives the same results again."""
+    has_seed = any(word.startswith("--seed") for word in options.words)
+    seed = [] if has_seed else ["--seed", str(options.seed)]
+    return shlex.join(["classics", *options.words, *seed])

@@ -3,47 +3,75 @@
 import csv
 import io
 import os
+import shutil
 from collections.abc import Iterable, Mapping, Sequence
-from html import escape
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-STYLE = """
-body { font: 17px/1.5 system-ui, sans-serif; color: #1b1b1b; background: white;
-       max-width: 62em; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
-h2 { margin-top: 2em; border-bottom: 1px solid #ccc } a { color: #0072B2 }
-img { max-width: 100% } p { max-width: 48em } code { background: #f2f2f2; padding: 0 .2em }
-.finding { border-left: 4px solid #E69F00; background: #fdf6e8; padding: .6em 1em }
-.table { overflow-x: auto } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .2em .8em; text-align: right; border-bottom: 1px solid #e4e4e4;
-         overflow-wrap: normal }
-th:first-child, td:first-child { text-align: left }
-"""
 
-
-def save(files: Mapping[Path, bytes | str], inputs: Iterable[Path] = ()) -> None:
-    """Write all the files beside their places, and only then move them in."""
-    check_not_inputs(files, inputs)
-    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.part") for path in files}
+def save(files: Mapping[Path, bytes | str], inputs: Sequence[Path] = ()) -> None:
+    """Write all the files or none: each beside its place, and only then move them in."""
+    check_writable(files, inputs)
+    drafts: dict[Path, Path] = {}
     try:
         for path, content in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            drafts[path].write_bytes(content.encode() if isinstance(content, str) else content)
-        for path, draft in drafts.items():
-            draft.replace(path)
+            data = content.encode() if isinstance(content, str) else content
+            if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+                path.write_bytes(data)
+                continue
+            target = path.resolve()  # a link stays, and leads to the new file
+            target.parent.mkdir(parents=True, exist_ok=True)
+            drafts[target] = _beside(target, "part")
+            drafts[target].write_bytes(data)
+            if target.exists():
+                shutil.copymode(target, drafts[target])
+        _move_in(drafts)
     finally:
-        for draft in filter(Path.exists, drafts.values()):
-            draft.unlink()
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
 
 
-def check_not_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Refuse to write over a file that was read, under any of its names."""
-    for given in inputs:
-        for path in outputs:
-            if path.exists() and path.samefile(given):
-                raise ValueError(f"The results would overwrite {given}. Choose another --out.")
+def _move_in(drafts: dict[Path, Path]) -> None:
+    """Put each draft in its target's place. If one fails, put the old files back."""
+    old = {target: _beside(target, "old") for target in drafts if target.exists()}
+    try:
+        for target, draft in drafts.items():
+            if target in old:
+                target.replace(old[target])
+            draft.replace(target)
+    except BaseException:
+        for target in drafts:
+            if target not in old:
+                target.unlink(missing_ok=True)
+            elif old[target].exists():
+                old[target].replace(target)
+        raise
+    for kept in old.values():
+        kept.unlink()
+
+
+def _beside(path: Path, suffix: str) -> Path:
+    return path.with_name(f".{path.name}.{os.getpid()}.{suffix}")
+
+
+def check_writable(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
+    """Refuse a place that cannot be written, or that is a file that was read, by any name."""
+    for path in outputs:
+        target = path if path.exists() else path.resolve()
+        nearest = next(each for each in (target, *target.parents) if os.path.lexists(each))
+        if path.is_dir():
+            trouble = f"{path} is a folder, so a file cannot be saved under that name."
+        elif nearest != target and not nearest.is_dir():
+            trouble = f"{path} cannot be saved, because {nearest} is not a folder."
+        elif not os.access(nearest, os.W_OK):
+            trouble = f"{path} cannot be saved, because {nearest} may not be written."
+        elif same := [given for given in inputs if path.exists() and path.samefile(given)]:
+            trouble = f"The results would overwrite {same[0]}."
+        else:
+            continue
+        raise ValueError(f"{trouble} Choose another --out.")
 
 
 def csv_text(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> str:
@@ -67,14 +95,3 @@ def png(figure: Any) -> bytes:
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=110)
     return image.getvalue()
-
-
-def page(title: str, parts: Iterable[str]) -> str:
-    """An HTML page, from parts that are HTML already."""
-    return (
-        '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{escape(title)}</title><style>{STYLE}</style>\n<h1>{escape(title)}</h1>\n"
-        + "\n".join(parts)
-        + "\n</html>\n"
-    )

@@ -4,16 +4,19 @@ import argparse
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+lazy from distributed import Client
 
 import classics as c
+from classics.assessment.comparison import CRITERIA
 from classics.cli import datasets
 from classics.cli.terminal import at_least
 from classics.core.parallel import Executor
 from classics.core.text import listing, suggestion
+from classics.study.design import Design
 
 TABLE_OPTIONS = (
     "label",
@@ -25,6 +28,7 @@ TABLE_OPTIONS = (
     "categorical",
     "decimal",
     "encoding",
+    "no_header",
 )
 
 
@@ -35,7 +39,7 @@ def add_shared(parser: argparse.ArgumentParser, splits: int) -> None:
     add("--label", metavar="COLUMN", help="the column of classes")
     add("--labels", type=Path, metavar="FILE", help="a sample sheet that has that column")
     add("--transpose", action="store_true", help="the features are in rows")
-    add("--group", metavar="COLUMN", help="keep the samples of, say, one patient on one side")
+    add("--no-header", action="store_true", help="there is none: call the columns 1, 2, …")
     add("--drop", help="columns to ignore", **several)
     add("--keep", help="features that look like identifiers", **several)
     add("--categorical", help="features whose numbers stand for categories", **several)
@@ -47,7 +51,16 @@ def add_shared(parser: argparse.ArgumentParser, splits: int) -> None:
     )
     add("--encoding", help="such as cp1252 or utf-16 (utf-8)")
 
+    add = parser.add_argument_group("independent units").add_mutually_exclusive_group().add_argument
+    add("--group", metavar="COLUMN", help="keep the samples of, say, one patient on one side")
+    add("--independent", action="store_true", help="join no rows, even if they look related")
+
     add = parser.add_argument_group("comparing").add_argument
+    add(
+        "--metric",
+        choices=CRITERIA,
+        help="what tunes, decides and judges (balanced_error; for a named dataset, error)",
+    )
     add(
         "--splits",
         type=at_least(1),
@@ -65,8 +78,8 @@ def add_shared(parser: argparse.ArgumentParser, splits: int) -> None:
 def load(name: str, options: argparse.Namespace, for_others: Collection[str] = ()) -> c.Dataset:
     """A dataset by name, or a file, with two classes or more. `for_others` may be left unused."""
     given = {key: value for key in TABLE_OPTIONS if (value := getattr(options, key))}
-    if name in datasets.DATASETS and not (given and Path(name).is_file()):
-        if unused := [key for key in given if key not in for_others]:
+    if _is_named(name, options):
+        if unused := [key.replace("_", "-") for key in given if key not in for_others]:
             raise ValueError(f"--{unused[0]} is for a file, and {name} is a named dataset.")
         return datasets.load(name)
     if not Path(name).is_file():
@@ -75,7 +88,8 @@ def load(name: str, options: argparse.Namespace, for_others: Collection[str] = (
         )
     if not (options.label or options.labels):
         raise ValueError("Say where the classes are, with --label COLUMN or --labels FILE.")
-    data = c.read_table(name, **given)
+    header = not given.pop("no_header", False)
+    data = c.read_table(name, header=header, independent=options.independent, **given)
     if len(set(data.y.tolist())) < 2:
         raise ValueError(
             f"{name} has only one class, {listing(data.y[:1])}; at least two are needed."
@@ -87,51 +101,37 @@ def load(name: str, options: argparse.Namespace, for_others: Collection[str] = (
     return data
 
 
+def _is_named(name: str, options: argparse.Namespace) -> bool:
+    """A file that is called like a dataset is meant only if an option says how to read it."""
+    is_file = Path(name).is_file() and any(getattr(options, key) for key in TABLE_OPTIONS)
+    return name in datasets.DATASETS and not is_file
+
+
+def design_of(name: str, options: argparse.Namespace, **more: int) -> Design:
+    """A named dataset gets the published study's settings, unless it is judged otherwise."""
+    is_published = _is_named(name, options) and options.metric != "balanced_error"
+    return Design(
+        metric=options.metric or ("error" if is_published else "balanced_error"),
+        is_published=is_published,
+        splits=options.splits,
+        features=options.features,
+        independent=options.independent,
+        seed=options.seed,
+        **more,
+    )
+
+
 def input_files(options: argparse.Namespace, *names: str) -> list[Path]:
     """The files that are read, and so must not be written."""
     return [Path(name) for name in (*names, options.labels) if name and Path(name).is_file()]
-
-
-def what_was_read(data: c.Dataset, groups: Any) -> list[str]:
-    """Sentences about the data, for the user to check before trusting any result."""
-    notes, names = [repr(data), *data.notes], data.X.labels
-    if data.X.levels:
-        notes.append(f"Categorical: {listing(names[list(data.X.levels)], 8)}.")
-    if missing := np.count_nonzero(np.isnan(data.X)):
-        notes.append(f"{missing:,} value(s) are missing, and are dealt with inside each split.")
-    if (count := groups.max() + 1) < len(groups):
-        why = (
-            "Samples of one group, and identical rows,"
-            if data.groups is not None
-            else "Identical rows"
-        )
-        notes.append(f"{why} stay together, which leaves {count} independent units.")
-    if len(data.y) >= 20 and (copies := _copies_of_the_label(data)):
-        notes.append(
-            f"Beware: {listing(copies)} only restates the classes. If so by design, use --drop."
-        )
-    return notes
-
-
-def _copies_of_the_label(data: c.Dataset) -> list[str]:
-    _, first, y = np.unique(data.y, return_index=True, return_inverse=True)
-    X = np.asarray(data.X)
-    alike = np.flatnonzero(
-        (X[:20] == X[first[y[:20]]]).all(axis=0) & (X[first] != X[0]).any(axis=0)
-    )
-    return [data.X.labels[j] for j in alike if (X[:, j] == X[first[y], j]).all()]
 
 
 @contextmanager
 def executor(options: argparse.Namespace) -> Iterator[Executor]:
     """None, a pool of processes, or a Dask client."""
     if options.scheduler:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise ImportError(
-                '--scheduler needs an extra: pip install ".[dask]" in the checkout.'
-            ) from None
+        if not find_spec("distributed"):
+            raise ImportError('--scheduler needs an extra: pip install ".[dask]" in the checkout.')
         with Client(options.scheduler, timeout=10) as client, warnings.catch_warnings():  # type: ignore[no-untyped-call]
             warnings.filterwarnings("ignore", "Sending large graph")
             yield client

@@ -1,13 +1,13 @@
 """`classics simulate`: list the lessons, run one, or run all into a gallery."""
 
 import argparse
-import re
-from html import escape
 from pathlib import Path
+from string.templatelib import Template
 from typing import Any
 
-from classics.cli.files import page, save
+from classics.cli.files import save
 from classics.cli.lessons import Lesson
+from classics.cli.pages import page
 from classics.cli.terminal import at_least, progress_bar
 from classics.core.text import suggestion
 from classics.data.downloads import NotDownloadedError
@@ -64,7 +64,6 @@ def _list() -> None:
 
 
 def _gallery(out: Path, seed: int) -> None:
-    out.mkdir(parents=True, exist_ok=True)
     contents, parts, progress = [], [], progress_bar("lessons") or _print_progress
     for topic, names in TOPICS.items():
         links = []
@@ -75,10 +74,10 @@ def _gallery(out: Path, seed: int) -> None:
                 parts.append(_section(lesson, lesson.run(out, seed=seed), seed))
             except NotDownloadedError as error:
                 print(f"\r{name} is left out. {error}")
-                links.append(f"<li>{escape(lesson.title)} <i>Left out. {escape(str(error))}</i>")
+                links.append(t"<li>{lesson.title} <i>Left out. {error}</i>")
             else:
-                links.append(f'<li><a href="#{name}">{escape(lesson.title)}</a>')
-        contents.append(f"<h3>{topic}</h3><ul>{''.join(links)}</ul>")
+                links.append(t'<li><a href="#{name}">{lesson.title}</a>')
+        contents.append(t"<h3>{topic}</h3><ul>{links}</ul>")
     progress(len(NAMES), len(NAMES))
     save({out / "index.html": page("Lessons in supervised learning", [*contents, *parts])})
     print(f"The gallery of {len(parts)} lessons is {out / 'index.html'}")
@@ -89,13 +88,13 @@ def _print_progress(done: int, total: int) -> None:
         print(f"{done + 1}/{total} {NAMES[done]}", flush=True)
 
 
-def _section(lesson: Lesson, finding: str, seed: int) -> str:
-    name, title = lesson.name, escape(lesson.title.rstrip("."))
-    texts = [re.sub(r"^(.*?\.)", r"<b>\1</b>", escape(text)) for text in lesson.paragraphs]
-    before, after = ("".join(f"<p>{t}</p>" for t in part) for part in (texts[:2], texts[2:]))
+def _section(lesson: Lesson, finding: str, seed: int) -> Template:
+    name, title = lesson.name, lesson.title.rstrip(".")
+    sentences = (text.partition(".") for text in lesson.paragraphs)
+    texts = [t"<p><b>{lead}{stop}</b>{rest}</p>" for lead, stop, rest in sentences]
     return (
-        f'<h2 id="{name}">{title}</h2>{before}<img src="{name}.png" alt="{title}">'
-        f'<p class="finding">{escape(finding)}</p>{after}'
-        f"<p><code>classics simulate {name} --seed {seed}</code> · "
-        f'<a href="{name}.csv">the numbers</a></p>'
+        t'<h2 id="{name}">{title}</h2>{texts[:2]}<img src="{name}.png" alt="{title}">'
+        t'<p class="finding">{finding}</p>{texts[2:]}'
+        t"<p><code>classics simulate {name} --seed {seed}</code> · "
+        t'<a href="{name}.csv">the numbers</a></p>'
     )

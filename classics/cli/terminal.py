@@ -2,9 +2,12 @@
 
 import argparse
 import io
+import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from threading import current_thread, main_thread
 from typing import Any
 
 lazy from matplotlib import pyplot
@@ -42,10 +45,13 @@ def at_least(minimum: int) -> Callable[[str], int]:
 
 def exit_status(command: Callable[[], None]) -> int:
     """Run a command, and turn a user's mistake into a message."""
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack λ, or a sample's name
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a terminal may lack λ, or a sample's name
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
-        command()
+        with _termination_as_exit():
+            command()
     except (ValueError, OSError, ImportError) as error:
         print(f"classics: {error}", file=sys.stderr)
         return 1
@@ -62,6 +68,19 @@ def exit_status(command: Callable[[], None]) -> int:
         print("\nclassics: interrupted.", file=sys.stderr)
         return 130
     return 0
+
+
+@contextmanager
+def _termination_as_exit() -> Iterator[None]:
+    """Let SIGTERM unwind the command, so that workers stop and no file is left half written."""
+    if current_thread() is not main_thread():  # no other may handle signals
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def window(size: tuple[float, float]) -> Any:

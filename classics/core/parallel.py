@@ -5,9 +5,10 @@ import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from threading import Thread
 from typing import Any
 lazy from concurrent.futures import ProcessPoolExecutor
-lazy from multiprocessing import get_context
+lazy from multiprocessing import get_context, parent_process
 
 from classics.core.checks import check_count, collected_warnings, warn
 from classics.numerics.arrays import blocks
@@ -70,10 +71,13 @@ def process_pool(jobs: int) -> Iterator[Executor]:
     The processes start afresh, so a script must use it under `if __name__ == "__main__":`.
     """
     before = {name: os.environ.get(name) for name in THREAD_SETTINGS}
-    pool = ProcessPoolExecutor(check_count(jobs, "jobs"), get_context("spawn"), _stop_on_interrupt)
+    pool = ProcessPoolExecutor(check_count(jobs, "jobs"), get_context("spawn"), _tie_to_parent)
     os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
     try:
         yield pool
+    except BaseException:
+        pool.terminate_workers()  # do not wait for work that nobody will read
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
         for name, value in before.items():
@@ -83,8 +87,15 @@ def process_pool(jobs: int) -> Iterator[Executor]:
                 os.environ[name] = value
 
 
-def _stop_on_interrupt() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # at once, and without a traceback
+def _tie_to_parent() -> None:
+    """Make a worker stop at Ctrl-C, without a traceback, and whenever its parent has died."""
+
+    def exit_after(parent: Any) -> None:
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    Thread(target=exit_after, args=[parent_process()], daemon=True).start()
 
 
 def _itself[Work](work: Work) -> Work:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from classics.assessment.comparison import Comparison
 from classics.assessment.curves import precision_recall_curve, roc_curve
 from classics.core.metrics import confusion_table
 from classics.numerics.arrays import Data, ratio
@@ -62,7 +63,8 @@ def plot_errors(errors: Mapping[str, Data], ax: Axes | None = None) -> Axes:
     if not errors:
         raise ValueError("No method has errors to draw.")
     names = sorted(errors, key=lambda name: -np.mean(errors[name]))
-    ax = axes(ax, "test error on a split (◆ mean)", size=(6.5, 1.2 + 0.4 * len(names)))
+    what = errors.metric.replace("_", " ") if isinstance(errors, Comparison) else "error"
+    ax = axes(ax, f"test {what} on a split (◆ mean)", size=(6.5, 1.2 + 0.4 * len(names)))
     ax.boxplot(
         [errors[name] for name in names],
         tick_labels=[plain(name) for name in names],

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import classics as c
-from classics.cli import methods
+from classics.study import methods
+from classics.study.design import Design
 
 # Mean numbers of test errors over 150 splits, measured in R on the bundled files.
 IN_R = {
@@ -17,7 +18,8 @@ IN_R = {
 def test_leukemia_errors_agree_within_sampling_noise(classes):
     """Both means come from 150 random splits, so their difference has twice the variance of one."""
     data, expected = c.load_leukemia(classes), IN_R[classes]
-    result = c.compare(methods.build(list(expected), data, 40), data.X, data.y, random_state=0)
+    estimators = methods.build(list(expected), data, Design("error", is_published=True))
+    result = c.compare(estimators, data.X, data.y, random_state=0)
     for name, theirs in expected.items():
         mistakes = 24 * result[name]
         assert abs(mistakes.mean() - theirs) < 3.5 * mistakes.std() * np.sqrt(2 / 150), name

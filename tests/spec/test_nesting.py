@@ -1,4 +1,4 @@
-"""Choosing the best method, the permutation test, and replicates."""
+"""Choosing the best method, and the permutation test."""
 
 import numpy as np
 import pytest
@@ -78,13 +78,25 @@ def test_shuffling_keeps_the_structure_of_the_groups(rng, one_label_each):
     assert (new != y).any()
 
 
-def test_identical_rows_join_their_groups_unless_they_could_not_help_being_equal():
-    """Joining is transitive. A table of two yes-or-no features has only four possible rows."""
-    X = np.array([[0.0, 1], [2, 3], [-0.0, 1], [4, np.nan], [4, np.nan], [5, 6]])
-    assert_array_equal(c.with_duplicates(X), [0, 1, 0, 2, 2, 3])
-    assert_array_equal(c.with_duplicates(X, list("abccbd")), [0, 0, 0, 0, 0, 1])
-    assert len(set(c.with_duplicates(np.arange(40)[:, None] // [1, 2] % 2))) == 40
-    assert len(set(c.with_duplicates(np.arange(20)[:, None] // [1, 2, 4] % 2))) == 20
+@given(gaussian_samples(spare=(8, 12)))
+def test_the_metric_that_measures_the_choice_also_makes_it(sample):
+    """With most of the first class dropped, the balanced error can prefer another method."""
+    X, y, _, _ = sample
+    kept = (y > 0) | (np.cumsum(y == 0) <= 5)
+    X, y = X[kept], y[kept]
+    methods = {"none": c.Majority(), "kNN": c.KNN(1), "DLDA": c.DLDA(priors="equal")}
+    shared = {"random_state": 0, "metric": "balanced_error"}
+    nested = c.nested_choice(methods, X, y, 2, folds=len(y), **shared)
+    plain = c.compare(methods, X, y, 2, **shared)
+    for test, chosen in zip(plain.test_sets, nested.chosen, strict=True):
+        runs = {name: c.cross_validate(methods[name], X[~test], y[~test], "loo") for name in plain}
+        inside = {name: c.balanced_error(y[~test], run.predictions) for name, run in runs.items()}
+        assert chosen == min(inside, key=lambda name: round(inside[name], 9))
+    assert nested.error == pytest.approx(
+        np.mean([plain[name][s] for s, name in enumerate(nested.chosen)])
+    )
+    ranks = [plain.balanced_error(name) for name in plain.ranked()]
+    assert ranks == pytest.approx(sorted(ranks))
 
 
 def test_with_two_groups_the_choice_is_made_within_one_and_tested_on_the_other(diabetes):

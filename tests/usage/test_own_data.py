@@ -134,7 +134,7 @@ def test_predict_matches_columns_by_name(method, table, capsys):
         ("'@<s0>", "<i>no"),
         ("'@<s1>", "'=yes$_$"),
     ]
-    assert ("P(<i>no)" in rows[0]) == ("SVM" not in method)
+    assert float(rows[0]["P(<i>no)"]) > 0.5 > float(rows[1]["P(<i>no)"])
     assert "'elsewhere'" in capsys.readouterr().err
     main(f"predict t.csv new.csv --label y {method}".split())
     assert capsys.readouterr().out == Path("p.csv").read_text("utf-8")

@@ -1,0 +1,1 @@
+"""From a table to a finding: the design, the methods compared, the verdict, and new samples."""
