@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from classics.core.checks import as_classes, as_numbers, check_number
+from classics.core.checks import as_classes, as_numbers, as_response, check_number
 from classics.core.decision import bayes_decision
 from classics.core.features import align, as_table, check_values
 from classics.core.table import Table, default_names
@@ -47,7 +47,7 @@ def linear_path(
 ) -> Path:
     """As `logistic_path`, for a continuous response."""
     table = _checked(as_table(X), "linear_path")
-    X, y, weights = weighted_cases(np.asarray(table), as_numbers(y, len(table)), sample_weight)
+    X, y, weights = weighted_cases(np.asarray(table), as_response(y, len(table)), sample_weight)
     design = Design(X, weights, l1_ratio, standardize, penalty_factors)
     return Path(design, Gaussian(y, weights), lambdas, table.names, classes=None)
 
@@ -121,7 +121,9 @@ class Path:
     def _eta(self, X: Data, lam: float | None) -> Array:
         """(n, M) at one λ; or (λ, n, M)."""
         p = len(self.sds)
-        X = np.asarray(_checked(align(as_table(X), self._names, {}, p, "The path"), "The path"))
+        table = align(as_table(X), self._names, {}, p, "The path")
+        check_values(table, "The path", missing=False, categories=False, tiny=True)
+        X = np.asarray(table)
         if lam is None:
             return path_scores(X, self.coef, self.intercept)
         coef, intercept = self.at(lam)

@@ -42,17 +42,7 @@ def squared_norms(X: Array) -> Array:
     >>> squared_norms(np.array([[3.0, 4.0], [1.0, 0.0]]))
     array([25.,  1.])
     """
-    if X.shape[-1] < 32:  # on short rows the calls to BLAS would cost more than they save
-        return np.einsum("...j,...j->...", X, X)
-    with np.errstate(over="ignore"):
-        return np.vecdot(X, X)
-
-
-def linear_scores(slopes: Array, X: Array) -> Array:
-    """`slopes @ X.T`, (K, n). With few features BLAS is twice as quick at its transpose."""
-    if X.shape[1] > 100 or len(X) < 100:
-        return slopes @ X.T
-    return np.ascontiguousarray((X @ np.ascontiguousarray(slopes.T)).T)
+    return np.einsum("...j,...j->...", X, X)
 
 
 def ratio(top: Any, bottom: Any) -> Array:
@@ -75,10 +65,12 @@ def log(x: Array) -> Array:
 
 
 def capped_exp(x: Array, cap: float) -> Array:
-    """exp(min(x, cap)). Overwrites x. Looking at the maximum is far quicker than clipping."""
-    if x.max(initial=cap) > cap:
-        np.minimum(x, cap, out=x)
-    return np.exp(x, out=x)
+    """The exponential of each element, but at most exp(cap), so that it cannot overflow.
+
+    >>> capped_exp(np.array([-np.inf, 0.0, 1e9]), 0.0)
+    array([0., 1., 1.])
+    """
+    return np.exp(np.minimum(x, cap))
 
 
 def without_rounding_noise(x: Array) -> Array:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from classics.numerics.arrays import Array, blocks, linear_scores
+from classics.numerics.arrays import Array, blocks
 
 OVERFLOWED = 1e300  # distances that overflow are all taken to be this
 HARMLESS = 1e4  # terms of this size cancel with an error of about 1e-12
@@ -18,7 +18,7 @@ def project(X: Array, origin: Array, axes: Array) -> Array:
     """
     sizes = np.abs(axes)
     if sizes.max(initial=0) < 1e100 and (np.abs(origin) @ sizes).max(initial=0) <= HARMLESS:
-        products = axes.T @ X.T if axes.shape[1] > 4 else linear_scores(axes.T, X)
+        products = axes.T @ X.T
         products -= (origin @ axes)[:, None]
         return products.T
     with np.errstate(over="ignore", invalid="ignore"):
@@ -35,7 +35,7 @@ def squared_distances(X: Array, centres: Array, weights: Any = 1.0) -> Array:
     with np.errstate(over="ignore", invalid="ignore"):
         if expansion := _expanded(X, centres, weights):
             Z, distances = expansion
-            distances += linear_scores(weights, np.square(Z))
+            distances += weights @ np.square(Z).T
             return np.fmin(np.abs(distances, out=distances), OVERFLOWED, out=distances).T
         distances = np.empty((len(centres), len(X)))
         for k, centre in enumerate(centres):
@@ -64,7 +64,7 @@ def _expanded(X: Array, centres: Array, weights: Any) -> tuple[Array, Array] | N
             constants = np.vecdot(gaps, slopes)
         if constants.max() <= HARMLESS and np.abs(slopes).max(initial=0) < 1e100:
             Z = X - centres[0] if is_moved else X
-            terms = linear_scores(-2 * slopes, Z)
+            terms = (-2 * slopes) @ Z.T
             terms += constants[:, None]
             return Z, terms
     return None

@@ -23,13 +23,14 @@ def test_blocks_cover_the_rows_in_order_within_the_budget(n, width, budget):
 
 @given(generators, sizes)
 def test_the_idioms_are_their_expressions(rng, p):
-    """The wide and the narrow route to a sum of squares are both met."""
+    """Zeros are among the values."""
     X, y = rng.integers(3, size=(5, p)) / 1.0, rng.integers(4, size=p)
     assert_array_equal(arrays.indicators(y, 4), np.eye(4)[y].T)
     assert_allclose(arrays.squared_norms(X), (X**2).sum(axis=1))
     assert_array_equal(
         arrays.ratio(X[0], y), [a / b if b else 0 for a, b in zip(X[0], y, strict=True)]
     )
+    assert_allclose(arrays.capped_exp(X, 1), np.minimum(np.exp(X), np.e))
     assert_allclose(arrays.log(X[0]), [math.log(x) if x else -np.inf for x in X[0]])
 
 

@@ -216,6 +216,7 @@ def test_tiny_units_change_nothing_or_are_refused(estimator, unit):
     [
         lambda: c.t_tests(X * 1e-170, y),
         lambda: c.logistic_path(X * 1e-170, y),
+        lambda: c.linear_path(X, X[:, 0] * 1e-170),
         lambda: c.pairwise_distances(X * 1e-170),
         lambda: c.LinearRegression().fit(X, X[:, 0] * 1e-170),
         lambda: c.LogisticRegression().fit(X, y, np.full(300, 1e-170)),
@@ -230,6 +231,7 @@ def test_what_is_too_small_to_square_is_refused(call):
 
 def test_new_cases_may_be_tiny():
     assert len(c.LDA().fit(X, y).predict(X * 1e-170)) == 300
+    assert c.logistic_path(X, y, lambdas=[0.1]).predict_proba(X * 1e-170).size == 600
 
 
 # Groups
