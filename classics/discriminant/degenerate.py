@@ -1,14 +1,15 @@
 """What the rules do when a variance is 0 or a covariance is singular. A first reading can skip it.
 
-A feature is "perfect" if it varies between classes and not within them.
+A feature, or a linear combination of features, is "perfect" if it varies between classes
+and not within them.
 """
 
 import numpy as np
 
 from classics.core.checks import warn
 from classics.core.text import listing, quoted
-from classics.numerics.arrays import Array, ratio
-from classics.numerics.moments import Moments, differ
+from classics.numerics.arrays import EPSILON, Array, ratio
+from classics.numerics.moments import differ
 from classics.numerics.sphering import Sphering
 
 
@@ -37,36 +38,53 @@ def with_perfect_features(variances: Array, means: Array) -> Array:
     return variances
 
 
-def usable_directions(sphering: Sphering, moments: Moments, names: Array) -> Array:
-    """The matrix that spheres the pooled covariance, with more columns for any perfect features.
+def with_perfect_directions(A: Array, X: Array, R: Array, means: Array) -> Array:
+    """A, which spheres W = Rᵀ R / (n − K), and a column for each perfect direction that it drops.
 
-    Other directions without variance are dropped, with a warning if that loses anything.
+    Such a direction gets a tiny variance, so that it decides. One in which the class means agree
+    stays dropped. So does a combination of features that is perfect only for want of cases.
     """
-    A, variances = sphering.matrix, sphering.diagonal
-    if sphering.rank == len(variances):
+    (n, p), K = X.shape, len(means)
+    rank = np.count_nonzero(A.any(axis=0))
+    if rank == p:
         return A
-    gaps = moments.means - moments.counts @ moments.means / moments.counts.sum()  # (K, p)
-    if sphering.rank < np.count_nonzero(variances):
-        _warn_of_lost_directions(sphering, gaps, moments.counts.sum() - len(gaps), names)
-    if variances.all() or not (perfect := is_perfect(variances, moments.means)).any():
-        return A
-    sds = np.sqrt(with_perfect_features(variances, moments.means)[perfect])
-    basis, _ = np.linalg.qr((gaps[:, perfect] / sds).T)  # K directions hold all that they say
-    extra = np.zeros((len(A), basis.shape[1]))
-    extra[perfect] = basis / sds[:, None]
-    return np.hstack([A, extra])
+    variances = np.einsum("ij,ij->j", R, R) / max(n - K, 1)
+    varies = variances > 0
+    sds = np.sqrt(with_perfect_features(variances, means))
+    gaps = ratio(means - means[0], sds)  # (K, p), in standard deviations
+    columns = [A]
+    if is_perfect(variances, means).any():  # K directions hold all that such features say
+        basis = np.zeros((p, min(K, np.sum(~varies))))
+        basis[~varies] = np.linalg.qr(gaps[:, ~varies].T).Q
+        columns.append(ratio(basis, sds[:, None]))
+    if rank < varies.sum():
+        # m different cases give W a rank of m − K at most. Sparse columns may give it less.
+        if varies.sum() > n - K and rank >= len({case.tobytes() for case in X}) - K:
+            warn(
+                "There are more features than cases to estimate their covariance. LDA ignores "
+                "the directions that this loses. Select fewer features, or use DLDA."
+            )
+        else:
+            columns.append(_perfect_combinations(A, R, means, np.sqrt(variances)))
+    return np.hstack(columns)
 
 
-def _warn_of_lost_directions(sphering: Sphering, gaps: Array, degrees: int, names: Array) -> None:
-    """Dropping a direction is harmless unless the class means differ along it."""
-    advice = "LDA ignores the directions that this loses. Select fewer features, or use DLDA."
-    if np.count_nonzero(sphering.diagonal) > degrees:
-        warn(f"There are more features than cases to estimate their covariance. {advice}")
-        return
-    kept = (gaps @ sphering.matrix) @ sphering.root().T
-    is_lost = ratio(np.abs(gaps - kept), np.sqrt(sphering.diagonal)).max(axis=0) > 1e-3
-    if is_lost.any():
-        warn(f"The features {listing(names[is_lost])} are collinear within classes. {advice}")
+def _perfect_combinations(A: Array, R: Array, means: Array, sds: Array) -> Array:
+    """(p, m): the directions outside A in which the means differ, each over its tiny sd."""
+    kept = sds[:, None] * A  # orthogonal columns, for the standardised features
+    kept = ratio(kept, np.linalg.norm(kept, axis=0))
+    gaps = ratio(means - means[0], sds)  # (K, p)
+    lost = gaps - gaps @ kept @ kept.T
+    directions = ratio(np.linalg.svd(lost, full_matrices=False).Vh, sds).T  # (p, K)
+    rounding = 1e-7 * (1 + np.abs(gaps).max()) + 4 * EPSILON * ratio(np.abs(means), sds).max()
+    columns = []
+    for a in directions.T:
+        spread = np.sqrt(np.mean((R @ a) ** 2))
+        steps = np.diff(np.sort(lost @ (sds * a)))  # from each class mean to the next
+        steps = steps[steps > 10 * spread + rounding]
+        if len(steps):
+            columns.append(a / max(spread, 1e-5 * steps.min()))
+    return np.reshape(columns, (len(columns), len(sds))).T
 
 
 def refuse_small_classes(counts: Array, p: int, classes: Array) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from classics.core.checks import check_count
 from classics.core.models import ScoringClassifier
-from classics.discriminant.degenerate import usable_directions
+from classics.discriminant.degenerate import with_perfect_directions
 from classics.discriminant.diagonal import pooled_variances
 from classics.discriminant.reports import describe_fisher, named_scores
 from classics.numerics.arrays import TIE, Array, Data, without_rounding_noise
@@ -57,9 +57,9 @@ class FisherLDA(ScoringClassifier):
         R = residuals(X, y, moments)  # (n, p): each case minus its class mean
         W = cross_products(R, divisor=n - K)  # (p, p): the pooled covariance, Rᵀ R / (n − K)
 
-        # Aᵀ W A = I. `usable_directions` returns the sphering's A unless W is singular.
+        # Aᵀ W A = I. Only a singular W has perfect directions.
         self._sphering = sphere(W)
-        A = usable_directions(self._sphering, moments, self.feature_names_)
+        A = with_perfect_directions(self._sphering.matrix, X, R, self.means_)
         scaling, proportions = discriminants(A, moments, class_shares)
         self.scaling_, self._proportions = scaling[:, :d], proportions[:d]
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from classics.core.decision import Loss, Priors, checked_loss, class_priors
 from classics.core.models import LogOddsClassifier
-from classics.discriminant.degenerate import usable_directions
+from classics.discriminant.degenerate import with_perfect_directions
 from classics.discriminant.fisher import discriminants
 from classics.discriminant.reports import describe_lda, flat_boundary, named_scores, wanted_columns
 from classics.numerics.arrays import Array, Data, log, squared_norms
@@ -48,9 +48,9 @@ class LDA(LogOddsClassifier):
         R = residuals(X, y, moments)  # (n, p): each case minus its class mean
         W = cross_products(R, divisor=n - K)  # (p, p): the pooled covariance, Rᵀ R / (n − K)
 
-        # Step 1: Aᵀ W A = I. `usable_directions` returns the sphering's A unless W is singular.
+        # Step 1: Aᵀ W A = I. Only a singular W has perfect directions.
         self._sphering = sphere(W)
-        self._A = usable_directions(self._sphering, moments, self.feature_names_)
+        self._A = with_perfect_directions(self._sphering.matrix, X, R, self.means_)
         # Step 2: the (p, d) discriminants, A times the principal axes of the sphered means.
         self.scaling_, self._proportions = discriminants(self._A, moments, self.priors_)
 

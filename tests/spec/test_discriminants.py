@@ -199,11 +199,21 @@ def test_in_dqda_a_class_without_variance_borrows_the_pooled_one():
     assert_allclose(model.variances_, [[2], [4]])
 
 
-def test_lda_warns_when_the_means_differ_along_a_direction_that_it_drops():
-    """Here x1 − x0 is the class itself, and has no variance within classes."""
-    x, y = np.arange(8.0) % 3, np.arange(8) % 2
-    with pytest.warns(c.FitWarning, match="'x0', 'x1' are collinear"):
-        c.LDA().fit(np.column_stack([x, x + y]), y)
+@given(gaussian_samples(classes=(3, 4)))
+def test_a_combination_without_variance_within_classes_decides_what_it_can(sample):
+    """Mixing a perfect feature and a redundant one with the others changes nothing."""
+    X, y, new, rng = sample
+    A = invertible(rng, X.shape[1] + 2)
+
+    def mixed(X, perfect):
+        return np.column_stack([X, X.sum(axis=1), perfect]) @ A
+
+    model = c.LDA().fit(mixed(X, y == 0), y)
+    assert_array_equal(model.predict(mixed(new, np.ones(8))), 0)
+    others = c.LDA(priors=np.append(0, np.bincount(y)[1:] / np.sum(y > 0))).fit(X, y)
+    assert_allclose(
+        model.predict_proba(mixed(new, np.zeros(8))), others.predict_proba(new), atol=1e-7
+    )
 
 
 @pytest.mark.filterwarnings("ignore::classics.FitWarning")

@@ -117,3 +117,26 @@ def test_ldas_coefficients_are_scikit_learns_but_for_the_divisor(K):
     log_prior = np.log(1 / K) if K > 2 else 0
     expected = (peer.intercept_ - log_prior) * (48 - K) / 48 + log_prior
     assert_allclose(model.intercept_, expected, strict=True)
+
+
+@pytest.mark.parametrize("Model", [c.LDA, c.FisherLDA])
+@pytest.mark.parametrize("offset", [0, 1e8])
+@pytest.mark.parametrize("K", [2, 3, 5])
+def test_a_perfect_category_decides(Model, offset, K):
+    """Each class has two levels of its own, so no single indicator is perfect."""
+    levels = np.arange(100) % (2 * K)
+    X, y = np.eye(2 * K)[levels] + offset, levels // 2
+    assert_array_equal(Model().fit(X, y).predict(X), y)
+    assert c.cross_validate(Model(), X, y, "loo").error == 0
+
+
+def test_a_perfect_category_decides_among_more_indicators_than_cases():
+    levels, noise = np.arange(40) % 4, np.random.default_rng(0).integers(2, size=(40, 20))
+    X, y = np.column_stack([np.eye(4)[levels], noise, 1 - noise]), levels // 2
+    assert c.cross_validate(c.LDA(), X, y, "loo").error == 0
+
+
+def test_copies_of_wide_cases_make_no_direction_perfect():
+    X, y = sample(n=12, p=60)
+    twice = c.LDA().fit(np.vstack([X, X]), np.append(y, y))
+    assert_allclose(twice.scaling_, c.LDA().fit(X, y).scaling_ * np.sqrt(21 / 18))
