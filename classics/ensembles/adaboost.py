@@ -11,98 +11,105 @@ as good as guessing, so the next learner has to find something new.
 Definition: tests/definitions/ensembles.py. Properties: tests/spec/test_boosting.py.
 """
 
-import inspect
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from classics.core.checks import as_vector, as_weights, check_count, encode_as, warn
-from classics.core.decision import bayes_decision, normalised
+from classics.core.decision import bayes_decision, checked_loss, class_priors, normalised
+from classics.core.estimator import takes
 from classics.core.models import ProbabilisticClassifier
-from classics.core.refit import predicted_codes
-from classics.core.splits import generator, seeds
-from classics.core.table import Table
+from classics.core.splits import generator
 from classics.core.text import sections, text_table
-from classics.ensembles.committee import (
-    Committee,
-    TreeCommittee,
-    fit_member,
-    is_plain_tree,
+from classics.ensembles.learner import Learner
+from classics.ensembles.members import (
+    all_rows,
+    as_units,
+    before_pickling,
+    each_decision,
     member_template,
+    without_priors_and_loss,
 )
 from classics.ensembles.out_of_bag import vote_margins
-from classics.numerics.arrays import TIE, Array, Data, Seed, capped_exp
+from classics.numerics.arrays import TIE, Array, Data, Seed
 from classics.trees.classifier import ClassificationTree
-from classics.trees.growing import Settings, grow
-from classics.trees.ranks import LearningSet
-from classics.trees.rules import cells_of
-from classics.trees.structure import Grown, Trees, together
-
-# (copies of each case, their weights or None, generator) to (learner, its class for each case)
-Learn = Callable[[Array, Array | None, Any], tuple[Any, Array]]
+from classics.trees.priors import loss_factors, prior_factors
 
 
 class Round(NamedTuple):
     """One learner and what became of it."""
 
-    learner: Any
+    model: Any
+    is_wrong: Array  # for each case
     error: float
     vote: float
-    bound: float
 
 
-def boost(
-    learn: Learn, y: Array, start: Array, K: int, rounds: int, resample: bool, seed: int
-) -> list[Round]:
-    """The rounds, by reweighting the cases or by drawing them in proportion to their weights."""
-    n, rng = len(y), generator(seed)
-    weights = start
-    deficit = np.zeros(n)  # each case's wrong votes less half of all votes
-    done: list[Round] = []
-    for _ in range(rounds):
-        if resample:
-            learner, said = learn(rng.multinomial(n, weights), None, rng)
-        else:
-            learner, said = learn(np.ones(n, dtype=int), n * weights, rng)
-        wrong = said != y
-        error = float(weights @ wrong)
-        is_perfect, is_useless = error == 0, error >= (1 - 1 / K) * (1 - TIE)
-
-        if is_useless:
-            vote = 0.0
-        elif is_perfect and not resample:
-            vote = 1 + sum(each.vote for each in done)  # it outvotes all the others
-        else:
-            e = 1 / (2 * n) if is_perfect else error
-            vote = float(np.log((1 - e) / e) + np.log(K - 1))
-        deficit += vote * (wrong - 0.5)
-        if resample or not is_useless or not done:
-            done.append(Round(learner, error, vote, start @ capped_exp(deficit.copy(), 700)))
-
-        if not (is_perfect or is_useless):
-            weights = np.maximum(np.where(wrong, weights * np.exp(vote), weights), 1e-200 * start)
-            weights /= weights.sum()
-        elif resample:
-            weights = start
-        else:
+def boost_by_reweighting(learner: Learner, y: Array, weights: Array, K: int) -> Iterator[Round]:
+    """The rounds, until a learner is perfect or no better than guessing. The weights sum to 1."""
+    all_votes = 0.0
+    while True:
+        model, said = learner.fit_to_weights(weights)
+        is_wrong = said != y
+        error = float(weights @ is_wrong)
+        if error == 0 or is_guessing(error, K):
             break
-    return done
+        vote = vote_for(error, K)
+        yield Round(model, is_wrong, error, vote)
+        weights = reweighted(weights, is_wrong, vote)
+        all_votes += vote
+
+    if error == 0:  # a perfect learner outvotes all the others
+        yield Round(model, is_wrong, error, 1 + all_votes)
+    elif all_votes == 0:  # a useless one is kept, without a vote, only if there is no other
+        yield Round(model, is_wrong, error, 0.0)
+
+
+def vote_for(error: float, K: int) -> float:
+    """α"""
+    return float(np.log((1 - error) / error) + np.log(K - 1))
+
+
+def reweighted(weights: Array, is_wrong: Array, vote: float) -> Array:
+    """The weights of the mistakes times exp α, and then all scaled to sum to 1."""
+    weights = np.where(is_wrong, weights * np.exp(vote), weights)
+    weights = np.maximum(weights, 1e-200 * (weights > 0))  # none may underflow to 0
+    return weights / weights.sum()
+
+
+def is_guessing(error: float, K: int) -> bool:
+    """Whether an error is no better than that of a random class."""
+    return error >= (1 - 1 / K) * (1 - TIE)
+
+
+def boost_by_resampling(learner: Learner, y: Array, start: Array, K: int) -> Iterator[Round]:
+    """The same with cases drawn by their weights. A perfect or useless learner resets those."""
+    weights = start
+    while True:
+        model, said = learner.fit_to_draws(weights)
+        is_wrong = said != y
+        error = float(weights @ is_wrong)
+        if is_guessing(error, K):
+            vote, weights = 0.0, start
+        elif error == 0:  # it votes as if it had made half a mistake
+            vote, weights = vote_for(1 / (2 * len(y)), K), start
+        else:
+            vote = vote_for(error, K)
+            weights = reweighted(weights, is_wrong, vote)
+        yield Round(model, is_wrong, error, vote)
 
 
 class AdaBoost(ProbabilisticClassifier):
     """A weighted vote of up to `n_estimators` learners, by default trees of one split.
 
-    By reweighting, the learner must take `sample_weight`. A perfect one ends the boosting
-    and decides alone, and one no better than chance ends it. With `resample` any classifier
-    will do, and either kind of round only resets the weights.
+    By reweighting, the learner must take `sample_weight`. With `resample` any classifier will do.
+    If the learner has `priors` or a `loss`, they become the starting weights of the classes.
 
     `predict_proba` gives shares of the vote, which are not calibrated probabilities.
     After `fit`, for each round: `estimators_`, `errors_` (weighted), `weights_` (the votes α)
-    and `error_bounds_`. A misclassified case has at least half the votes against it, so the
-    training error is at most the mean of exp(wrong votes − half of all votes). For two
-    classes by reweighting, that is Π 2 √(e (1 − e)).
+    and `error_bounds_` (on the training error).
     """
 
     _accepts_categories = True
@@ -119,62 +126,50 @@ class AdaBoost(ProbabilisticClassifier):
         self.resample = resample
         self.random_state = random_state
 
-    @property
-    def _member(self) -> Any:
-        return ClassificationTree(max_depth=1) if self.estimator is None else self.estimator
+    def fit(self, X: Data, y: Data = None, sample_weight: Data = None, groups: Data = None) -> Self:
+        """Boost from these case weights. A learner that cross-validates is told the `groups`."""
+        return self._fit(X, y, sample_weight, groups)
 
-    @property
-    def _accepts_missing(self) -> bool:  # type: ignore[override]
-        return getattr(self._member, "_accepts_missing", True)
-
-    def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
-        """Boost, starting from these case weights, or else from equal ones."""
-        return self._fit(X, y, sample_weight)
-
-    def _learn(self, X: Array, y: Array, sample_weight: Data) -> None:
-        start = as_weights(sample_weight, len(y))
-        start = start / start.sum()
-        template, table, classes = member_template(self._member), self._named(X), self.classes_
-        if not self.resample and "sample_weight" not in inspect.signature(template.fit).parameters:
+    def _learn(self, X: Array, y: Array, sample_weight: Data, groups: Data) -> None:
+        template, priors, loss = without_priors_and_loss(member_template(self._member))
+        if not (self.resample or takes(template, "sample_weight")):
             raise ValueError(f"{self._member!r} takes no case weights, so use resample=True.")
-        size, rng = check_count(self.n_estimators, "n_estimators"), generator(self.random_state)
-        run = partial(
-            boost,
-            y=y,
-            start=start,
-            K=len(classes),
-            rounds=size,
-            resample=self.resample,
-            seed=seeds(rng, 1)[0],
-        )
-        if is_plain_tree(template):
-            data, settings = template._prepare(table, y, classes, np.ones(len(y)))
-            rounds = run(partial(_grow_tree, data, settings, data.needs_surrogates(data.X)))
-            regrow = partial(_regrow, partial(run, partial(_grow_tree, data, settings, True)))
-            grown = Grown(together([each.learner for each in rounds]), regrow)
-            self._committee: Committee = TreeCommittee(grown, data, table, template)
-        else:
-            rounds = run(partial(_fit_model, template, table, y, classes))
-            self._committee = Committee([each.learner for each in rounds], table, classes)
-        self.errors_, self.weights_, bounds = np.array([each[1:] for each in rounds]).T
-        self.error_bounds_, self._shares = np.minimum(bounds, 1), np.bincount(y, start)
+        given = as_weights(sample_weight, len(y))
+        weights = starting_weights(given, y, self.classes_, priors, loss)
+        unit, rng = as_units(groups, len(y)), generator(self.random_state)
+        learner = Learner(template, self._named(X), y, self.classes_, unit, given.sum(), rng)
+
+        boost = boost_by_resampling if self.resample else boost_by_reweighting
+        most_rounds = check_count(self.n_estimators, "n_estimators")
+        rounds = list(islice(boost(learner, y, weights, len(self.classes_)), most_rounds))
+
+        self.estimators_ = [each.model for each in rounds]
+        self.errors_ = np.array([each.error for each in rounds])
+        self.weights_ = np.array([each.vote for each in rounds])
+        self.error_bounds_: Array = np.array(list(error_bounds(rounds, weights)))
+        self._class_shares = np.bincount(y, weights)
         if not self.weights_.any():
             warn("No learner did better than chance, so AdaBoost predicts the commonest class.")
 
-    def _as_shares(self, votes: Array) -> Array:
-        return normalised(votes if votes.any() else votes + self._shares)
+    def _running_votes(self, X: Array) -> Iterator[Array]:
+        """(n, K) after each round, in one array: the sum of α over the learners for each class."""
+        votes, one_hot = np.zeros((len(X), len(self.classes_))), np.eye(len(self.classes_))
+        members = self.estimators_
+        decisions = each_decision(members, self._named(X), self.classes_, all_rows(members, X))
+        for said, alpha in zip(decisions, self.weights_, strict=True):
+            votes += (alpha * one_hot).take(said, axis=0)
+            yield votes
 
     def _probabilities(self, X: Array) -> Array:
-        return self._as_shares(self._committee.votes(X, self.weights_))
+        *_, votes = self._running_votes(X)
+        return self._as_shares(votes)
+
+    def _as_shares(self, votes: Array) -> Array:
+        return normalised(votes if votes.any() else votes + self._class_shares)
 
     def staged_predict_proba(self, X: Data) -> Iterator[Array]:
         """The shares of the vote after each round."""
-        cases = self._new_cases(X)
-        cases, case = self._committee.prepared(cases), np.arange(len(cases))
-        votes = np.zeros((len(case), len(self.classes_)))
-        for b, vote in enumerate(self.weights_):
-            votes[case, self._committee.decide(cases, np.full(len(case), b), case)] += vote
-            yield self._as_shares(votes)
+        return map(self._as_shares, self._running_votes(self._new_cases(X)))
 
     def staged_predict(self, X: Data) -> Iterator[Array]:
         """The predictions after each round."""
@@ -186,10 +181,17 @@ class AdaBoost(ProbabilisticClassifier):
         return vote_margins(shares, encode_as(as_vector(y, len(shares)), self.classes_)[1])
 
     @property
-    def estimators_(self) -> list[Any]:
-        """The fitted learners."""
-        self._require_fit()
-        return self._committee.models
+    def _member(self) -> Any:
+        return ClassificationTree(max_depth=1) if self.estimator is None else self.estimator
+
+    @property
+    def _accepts_missing(self) -> bool:  # type: ignore[override]
+        return getattr(self._member, "_accepts_missing", True)
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self._is_fitted:
+            before_pickling(self.estimators_)
+        return super().__getstate__()
 
     def _describe(self) -> str:
         size, how = len(self.weights_), "resampling" if self.resample else "reweighting"
@@ -202,34 +204,26 @@ class AdaBoost(ProbabilisticClassifier):
         )
 
 
-def _fit_model(
-    template: Any,
-    X: Table,
-    y: Array,
-    classes: Array,
-    copies: Array,
-    weights: Array | None,
-    rng: Any,
-) -> tuple[Any, Array]:
-    rows = np.arange(len(y)).repeat(copies)
-    options = {} if weights is None else {"sample_weight": weights}
-    (seed,) = seeds(rng, 1)
-    model = fit_member(template, X[rows], y[rows], rows, classes, seed, **options)
-    return model, predicted_codes(model, X, classes)
+def starting_weights(given: Array, y: Array, classes: Array, priors: Any, loss: Any) -> Array:
+    """Weights that sum to 1, in which each class has its prior times the cost of its mistakes.
+
+    Left with the learner, priors and loss would undo each round's reweighting.
+    """
+    weights, counts = given, np.bincount(y, given)
+    if priors is not None:
+        weights = weights * prior_factors(class_priors(priors, classes, counts), counts)[y]
+    if (costs := checked_loss(loss, classes)) is not None:
+        weights = weights * loss_factors(costs, counts)[y]
+    return weights / weights.sum()
 
 
-def _grow_tree(
-    data: LearningSet,
-    settings: Settings,
-    surrogates: bool,
-    copies: Array,
-    weights: Array | None,
-    rng: Any,
-) -> tuple[Trees, Array]:
-    weights = data.weights if weights is None else weights
-    tree, case = grow(data, copies[None], weights, settings, rng, surrogates), np.arange(data.n)
-    return tree, tree.decisions.take(tree.descend(0 * case, case, cells_of(data.X)))
+def error_bounds(rounds: list[Round], start: Array) -> Iterator[float]:
+    """After each round, the mean of exp(votes against a case − half of all votes), at most 1.
 
-
-def _regrow(run: Callable[[], list[Round]]) -> Trees:
-    return together([each.learner for each in run()])
+    A misclassified case has at least half the votes against it, so this bounds the training
+    error. For two classes by reweighting, it is Π 2 √(e (1 − e)).
+    """
+    deficit = np.zeros(len(start))
+    for each in rounds:
+        deficit += each.vote * (each.is_wrong - 0.5)
+        yield min(start @ np.exp(np.minimum(deficit, 700)), 1.0)

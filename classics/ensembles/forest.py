@@ -4,6 +4,9 @@ Bagged trees resemble each other, since all start with the strongest feature, an
 of correlated votes keeps much of their variance. Drawing the features makes each tree a
 little worse and the trees much less alike.
 
+So a forest is Bagging (bagging.py) of trees with `max_features`, which `best_splits` in
+trees/growing.py draws afresh at each node.
+
 Definition: tests/definitions/ensembles.py. Properties: tests/spec/test_ensembles.py.
 """
 
@@ -21,7 +24,8 @@ class RandomForest(Bagging):
 
     `max_features` is "sqrt", a count, a share or None for all. Constant features are never
     drawn nor counted. A node becomes a leaf if none of its features gains anything, and it
-    takes its surrogates from the same features. The other arguments are a tree's.
+    takes its surrogates from the same features. `priors` and `loss` are applied to the vote.
+    The other arguments are a tree's.
 
     After `fit`: as Bagging.
     """
@@ -56,8 +60,16 @@ class RandomForest(Bagging):
 
     @property
     def _member(self) -> ClassificationTree:
-        shared = (self._defaults().keys() & ClassificationTree._defaults()) - {"random_state"}
-        return ClassificationTree(**{name: getattr(self, name) for name in shared})
+        return ClassificationTree(
+            max_features=self.max_features,
+            criterion=self.criterion,
+            max_depth=self.max_depth,
+            min_split=self.min_split,
+            min_leaf=self.min_leaf,
+            categorical=self.categorical,
+            priors=self.priors,
+            loss=self.loss,
+        )
 
     def _heading(self) -> str:
-        return f"Random forest of {len(self._committee)} trees, max_features={self.max_features!r}"
+        return f"Random forest of {len(self.estimators_)} trees, max_features={self.max_features!r}"

@@ -1,44 +1,50 @@
 """Three ways to make a new learning set that resembles the one at hand.
 
-Each is made once from the data, and called with a random generator to give a Perturbed.
+Each is made once from the data, and called with a seed to give a Perturbed.
 """
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from classics.numerics.arrays import Array
+from classics.core.splits import generator
+from classics.core.table import Table
+from classics.numerics.arrays import Array, blocks
+from classics.numerics.keyed_random import integers_below
+
+type Perturbation = Callable[[int], Perturbed]
 
 
 class Perturbed(NamedTuple):
     """A learning set, and how often each original case went into it."""
 
-    X: Array
+    X: Table
     y: Array
     copies: Array
     source: Array  # the case that each new one comes from
 
 
-def bootstrap_copies(n: int, rng: np.random.Generator, samples: int = 1) -> Array:
-    """(samples, n): how often each case comes up in n draws with replacement."""
-    drawn = rng.integers(n, size=(samples, n)) + np.arange(0, samples * n, n)[:, None]
-    return np.bincount(drawn.ravel(), minlength=samples * n).reshape(samples, n)
+def bootstrap_copies(unit: Array, seeds: Sequence[int]) -> Array:
+    """(seeds, n): how often each case comes up, in as many draws with replacement as there are
+    units. A unit is a case, or a group of cases."""
+    n, copies = unit.max() + 1, []
+    for some in blocks(len(seeds), len(unit)):
+        drawn = integers_below(n, np.array(seeds[some])[:, None], np.arange(1, n + 1))
+        copies += [np.bincount(draws, minlength=n).astype(np.uint8) for draws in drawn]
+    return np.take(copies, unit, axis=1)
 
 
 class Bootstrap:
     """Cases drawn with replacement. About 1/e of them, 37%, are left out of the bag."""
 
-    def __init__(self, X: Array, y: Array) -> None:
-        self.X, self.y = X, y
+    def __init__(self, X: Table, y: Array, unit: Array) -> None:
+        self.X, self.y, self.unit = X, y, unit
 
-    def __call__(self, rng: np.random.Generator) -> Perturbed:
-        copies = bootstrap_copies(len(self.y), rng)[0]
-        return Perturbed(
-            self.X.repeat(copies, axis=0),
-            self.y.repeat(copies),
-            copies,
-            np.arange(len(copies)).repeat(copies),
-        )
+    def __call__(self, seed: int) -> Perturbed:
+        (copies,) = bootstrap_copies(self.unit, [seed])
+        rows = np.arange(len(self.y)).repeat(copies)
+        return Perturbed(self.X[rows], self.y[rows], copies, rows)
 
 
 class Parametric:
@@ -49,19 +55,20 @@ class Parametric:
     Every case shapes every sample, so none is out of the bag.
     """
 
-    def __init__(self, X: Array, y: Array) -> None:
-        self.y, self.means, self.roots = y, [], []
+    def __init__(self, X: Table, y: Array) -> None:
+        self.names, self.y, self.means, self.roots = X.names, y, [], []
         for k in range(y.max() + 1):
-            cases = X[y == k]
+            cases = np.asarray(X)[y == k]
             self.means.append(cases[0] + (cases - cases[0]).mean(axis=0))
             root = np.linalg.qr(cases - self.means[k], mode="r")
             self.roots.append(root / np.sqrt(max(len(cases) - 1, 1)))
 
-    def __call__(self, rng: np.random.Generator) -> Perturbed:
-        X = np.empty((len(self.y), len(self.means[0])))
+    def __call__(self, seed: int) -> Perturbed:
+        n, rng = len(self.y), generator(seed)
+        X = np.empty((n, len(self.means[0])))
         for k, (mean, root) in enumerate(zip(self.means, self.roots, strict=True)):
             X[self.y == k] = mean + rng.normal(size=(np.sum(self.y == k), len(root))) @ root
-        return Perturbed(X, self.y, np.ones(len(X), dtype=int), np.arange(len(X)))
+        return Perturbed(Table(X, self.names), self.y, np.ones(n, np.uint8), np.arange(n))
 
 
 class Convex:
@@ -71,12 +78,13 @@ class Convex:
     bag, which leaves about 1/e², 14%, out.
     """
 
-    def __init__(self, X: Array, y: Array, mixing: float) -> None:
-        self.X, self.y, self.mixing = X, y, mixing
+    def __init__(self, X: Table, y: Array, mixing: float) -> None:
+        self.names, self.X, self.y, self.mixing = X.names, np.asarray(X), y, mixing
 
-    def __call__(self, rng: np.random.Generator) -> Perturbed:
-        n = len(self.y)
+    def __call__(self, seed: int) -> Perturbed:
+        n, rng = len(self.y), generator(seed)
         first, second = drawn = rng.integers(n, size=(2, n))
         part = rng.uniform(0, self.mixing, (n, 1))
         X = self.X[first] + part * (self.X[second] - self.X[first])
-        return Perturbed(X, self.y[first], np.bincount(drawn.ravel(), minlength=n), first)
+        copies = np.bincount(drawn.ravel(), minlength=n).astype(np.uint8)
+        return Perturbed(Table(X, self.names), self.y[first], copies, first)

@@ -1,22 +1,29 @@
 """Two cases are close, in a forest's own view, if they often share a leaf."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from classics.ensembles.committee import Committee, all_pairs
+from classics.core.checks import check_fits_in_memory
+from classics.core.table import Table
+from classics.ensembles.members import all_rows, each_leaf
 from classics.numerics.arrays import Array, blocks, ratio
-from classics.trees.structure import PAIRS
 
 
-def leaves_of(committee: Committee, X: Array) -> Array:
-    """(trees, n): each case's leaf, numbered within its tree in the smallest type that fits."""
-    X, rows = committee.prepared(X), []
-    for some in blocks(len(committee), len(X), PAIRS):
-        for leaf in committee.leaves(X, *all_pairs(some, len(X))).reshape(-1, len(X)):
-            distinct, number = np.unique(leaf, return_inverse=True)
-            rows.append(number.astype(np.min_scalar_type(len(distinct))))
-    return np.array(rows)
+def proximities(trees: Sequence[Any], X: Table, counted: Array | None) -> Array:
+    """(n, n): all the blocks of `proximity_rows`."""
+    check_fits_in_memory((len(X), len(X)), "The proximities")
+    matrix = np.empty((len(X), len(X)))
+    for rows, shares in proximity_rows(leaves_of(trees, X), counted):
+        matrix[rows] = shares
+    return matrix
+
+
+def leaves_of(trees: Sequence[Any], X: Table) -> Array:
+    """(trees, n): each case's leaf, in the smallest type that fits."""
+    leaves = each_leaf(trees, X, all_rows(trees, X))
+    return np.array([leaf.astype(np.min_scalar_type(leaf.max())) for leaf in leaves])
 
 
 def proximity_rows(leaves: Array, counted: Array | None = None) -> Iterator[tuple[slice, Array]]:
@@ -36,13 +43,13 @@ def proximity_rows(leaves: Array, counted: Array | None = None) -> Iterator[tupl
         yield rows, shares
 
 
-def outlier_scores(leaves: Array, y: Array) -> Array:
+def outlier_scores(trees: Sequence[Any], X: Table, y: Array) -> Array:
     """n / Σ squared proximities to the case's own class, less the class's median, over its MAD.
 
     Where most of a class have one score the MAD is 0, and the mean deviation stands in.
     The factors make each an estimate of a normal standard deviation.
     """
-    scores = np.empty(len(y))
+    scores, leaves = np.empty(len(y)), leaves_of(trees, X)
     for k in np.unique(y):
         rows = proximity_rows(np.ascontiguousarray(leaves[:, y == k]))
         raw = len(y) / np.concatenate([(shares**2).sum(axis=1) for _, shares in rows])

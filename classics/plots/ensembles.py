@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from classics.core.checks import find_class
 from classics.core.metrics import error_rate
 from classics.core.table import Table
-from classics.ensembles.out_of_bag import Importance
+from classics.ensembles.importance import Importance
 from classics.numerics.arrays import Array, Data, largest
 from classics.plots.distributions import plot_classes
 from classics.plots.style import GREY, axes, colour, plain
@@ -25,7 +25,7 @@ def plot_oob_error(model: Any, ax: Axes | None = None) -> Axes:
 
 def plot_votes(model: Any, ax: Axes | None = None) -> Axes:
     """Each case's out-of-bag votes as a bar, by true class and from the surest to the least."""
-    votes, y = model.oob_votes_, model._oob.y
+    votes, y = model.oob_votes_, model._y
     order, edges = np.lexsort((-model.margins_, y)), np.arange(len(y) + 1)
     ax = axes(ax, "cases, by true class", "share of out-of-bag votes")
     for k, top in reversed(list(enumerate(votes[order].cumsum(axis=1).T))):
@@ -56,7 +56,7 @@ def plot_outliers(model: Any, ax: Axes | None = None) -> Axes:
 def plot_proximities(model: Any, ax: Axes | None = None) -> Axes:
     """The map of the learning cases in which those that share leaves lie close."""
     points = Table(model.proximity_map(), ["proximity axis 1", "proximity axis 2"])
-    return plot_classes(points, model.classes_[model._oob.y], ax=ax)
+    return plot_classes(points, model.classes_[model._y], ax=ax)
 
 
 def plot_importance(
@@ -101,7 +101,7 @@ def plot_boosting(
 
 def _by_case(model: Any, values: Array, what: str, named: Array, ax: Axes | None) -> Axes:
     points = Table(np.column_stack([np.arange(len(values)), values]), ["row", what])
-    ax = plot_classes(points, model.classes_[model._oob.y], ax=ax)
+    ax = plot_classes(points, model.classes_[model._y], ax=ax)
     for i in named:
         name = plain(i if model._row_names is None else model._row_names[i], 14)
         ax.annotate(name, (i, values[i]), (4, 2), textcoords="offset points", fontsize="small")

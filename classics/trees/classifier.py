@@ -4,11 +4,14 @@ Three rules make the tree.
 
     Splitting    take the split that lowers the impurity most            growing.py
     Stopping     grow a large tree, and prune it by cross-validation     pruning.py
-    Assignment   give each leaf its class of least expected loss         structure.py
+    Assignment   give each leaf its commonest class                      response.py
+
+The impurities are in response.py too. A first reading can skip all the other files.
 """
 
-from functools import partial
-from typing import Any, Self
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -16,18 +19,18 @@ from classics.core.checks import as_weights, check_choice, check_count, check_nu
 from classics.core.choice import RULES, choose
 from classics.core.decision import Loss, Priors, checked_loss, class_priors, normalised
 from classics.core.models import ProbabilisticClassifier
-from classics.core.splits import Folds, generator, seeds
-from classics.core.table import Table
+from classics.core.splits import Folds, assign_folds, generator, seeds
 from classics.core.text import listing, matrix_table, sections
-from classics.numerics.arrays import Array, Data, Seed, blocks, largest, ratio
-from classics.trees import pruning
-from classics.trees.growing import Settings
-from classics.trees.impurity import CRITERIA
-from classics.trees.nodes import Node, as_text, depth_that_fits
-from classics.trees.ranks import LearningSet
-from classics.trees.rules import cells_of
-from classics.trees.single import SingleTree
-from classics.trees.structure import PAIRS, Grown
+from classics.numerics.arrays import Array, Data, Seed, largest, ratio
+from classics.trees.cases import LearningSet, Sample, Settings
+from classics.trees.coding import Coding
+from classics.trees.growing import grow
+from classics.trees.nodes import Node, as_text, depth_that_fits, summed_gains
+from classics.trees.priors import ClassesWithCosts
+from classics.trees.pruning import PruningPath, pruned, pruning_path
+from classics.trees.response import CRITERIA, Classes
+from classics.trees.structure import Tree
+from classics.trees.surrogates import with_surrogates
 
 
 class ClassificationTree(ProbabilisticClassifier):
@@ -41,7 +44,7 @@ class ClassificationTree(ProbabilisticClassifier):
     Of equally good splits it takes the earliest column and the lowest threshold. Ensembles
     set `random_ties`, and a forest `max_features`: "sqrt", a count or a share of the features.
 
-    After `fit`: `root_`, `n_leaves_`, `alpha_`, `pruning_path_` and `importance_`.
+    After `fit`: `root_`, `n_leaves_`, `depth_`, `alpha_`, `pruning_path_` and `importance_`.
 
     Definition: tests/definitions/trees.py. Properties: tests/spec/test_trees.py.
     """
@@ -76,84 +79,135 @@ class ClassificationTree(ProbabilisticClassifier):
         self.random_ties = random_ties
         self.random_state = random_state
 
-    def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
-        """Grow and prune. A case of weight 2 counts as two cases."""
-        return self._fit(X, y, sample_weight)
+    def fit(self, X: Data, y: Data = None, sample_weight: Data = None, groups: Data = None) -> Self:
+        """Grow and prune. A case of weight 2 counts as two, and a group stays in one fold."""
+        return self._fit(X, y, sample_weight, groups)
 
-    def _learn(self, X: Array, y: Array, sample_weight: Data) -> None:
-        weights = as_weights(sample_weight, len(X))
-        data, settings = self._prepare(self._named(X), y, self.classes_, weights)
-        single = SingleTree(data, settings, self.folds, seeds(generator(self.random_state), 1)[0])
-        alpha: float | None
+    def _learn(self, X: Array, y: Array, sample_weight: Data, groups: Data) -> None:
+        weights = as_weights(sample_weight, len(y))
+        cases, settings = self._prepare(X, y, weights)
+        (seed,) = seeds(generator(self.random_state), 1)
+        sample = Sample(np.ones(len(y), dtype=int), weights, seed)
+
+        (full_tree,) = grow([sample], cases, settings)
+        self._source = Source(cases, sample, full_tree, deepcopy(self.folds), deepcopy(groups))
+
+        if self.prune is None:
+            self._alpha, self._tree = None, full_tree
+            return
         if isinstance(self.prune, str):
-            rule, path = check_choice(self.prune, "prune", RULES), single.path
-            alpha = float(path.alpha[choose(path.cv_risk, path.cv_se, rule)])
+            rule, path = check_choice(self.prune, "prune", RULES), self._cross_validated()
+            self._alpha = float(path.alpha[choose(path.cv_risk, path.cv_se, rule)])
         else:
-            alpha = None if self.prune is None else check_number(self.prune, "prune")
-        tree = single.tree(alpha, data.needs_surrogates(data.X))
-        self._adopt(data, Grown(tree, partial(single.tree, alpha, True)), single, alpha)
+            self._alpha = check_number(self.prune, "prune")
+        self._tree = pruned(full_tree, settings.response, self._alpha)
 
-    def _prepare(
-        self, table: Table, y: Array, classes: Array, weights: Array
-    ) -> tuple[LearningSet, Settings]:
-        data = LearningSet(table, y, classes, weights, self.categorical)
-        return data, Settings(
-            CRITERIA[check_choice(self.criterion, "criterion", CRITERIA)],
+    def _decide(self, X: Array) -> Array:
+        return self._tree.prediction[self._leaves(X)]
+
+    def _probabilities(self, X: Array) -> Array:
+        class_shares = normalised(self._tree.sums)  # (nodes, K)
+        return class_shares.take(self._leaves(X), axis=0)
+
+    def _leaves(self, X: Array) -> Array:
+        X = self._coding.coded(X)
+        if np.isnan(X.min()):
+            add_surrogates([self])
+        return self._tree.leaves(X)
+
+    def _prepare(self, X: Array, y: Array, weights: Array) -> tuple[LearningSet, Settings]:
+        """Rank the cases and check the arguments."""
+        self._coding = Coding(self._named(X), self.categorical)
+        cases, K = LearningSet(X, y, self._coding), len(self.classes_)
+        criterion = CRITERIA[check_choice(self.criterion, "criterion", CRITERIA)]
+        response, self._loss = Classes(K, criterion), checked_loss(self.loss, self.classes_)
+        if self.priors is not None or self._loss is not None:
+            counts = np.bincount(y, weights, K)
+            priors = (
+                None if self.priors is None else class_priors(self.priors, self.classes_, counts)
+            )
+            loss = 1 - np.eye(K) if self._loss is None else self._loss
+            response = ClassesWithCosts(criterion, counts, priors, loss)
+        self._settings = Settings(
+            response,
             None if self.max_depth is None else check_count(self.max_depth, "max_depth", 0),
             check_count(self.min_split, "min_split"),
             check_count(self.min_leaf, "min_leaf"),
-            _features_a_node(self.max_features, len(data.varying)),
+            _features_a_node(self.max_features, len(cases.features)),
             bool(self.random_ties) or self.max_features is not None,
-            None if self.priors is None else class_priors(self.priors, classes, np.bincount(y)),
-            checked_loss(self.loss, classes),
         )
+        self._path: PruningPath | None = None
+        return cases, self._settings
 
-    def _adopt(
-        self,
-        data: LearningSet,
-        grown: Grown,
-        single: SingleTree | None = None,
-        alpha: float | None = None,
-    ) -> None:
-        self._data, self._grown, self._single, self.alpha_ = data, grown, single, alpha
-        self.n_leaves_ = int(np.count_nonzero(~grown.trees.is_split))
-        self.depth_, self.loss_ = grown.trees.depth, grown.trees.loss
+    def _cross_validated(self) -> PruningPath:
+        if self._path is None:
+            if self._source is None or self._source.folds is None:
+                raise AttributeError(
+                    "The pruning path needs the learning cases, which a tree that was pickled or "
+                    "grown in an ensemble does not have. Fit it to them again."
+                )
+            cases, sample, full_tree, folds, groups = self._source
+            fold = assign_folds(folds, cases.y, sample.seed, groups)
+            self._path = pruning_path(full_tree, sample, fold, cases, self._settings)
+        return self._path
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled tree has its surrogates, and none of the learning cases."""
+        if self._is_fitted:
+            add_surrogates([self])
+        return super().__getstate__() | {"_source": None}
+
+    # What a fitted tree tells
 
     def apply(self, X: Data) -> Array:
         """The `index` of the leaf that each case reaches."""
         return self._leaves(self._new_cases(X))
 
-    def _leaves(self, X: Array) -> Array:
-        X = self._data.coded(X)
-        tree, case = self._grown.get(self._data.needs_surrogates(X)), np.arange(len(X))
-        parts = [case[some] for some in blocks(len(X), 1, PAIRS // 2)]
-        return np.concatenate([tree.descend(0 * part, part, cells_of(X)) for part in parts])
-
-    def _probabilities(self, X: Array) -> Array:
-        return normalised(self._grown.trees.masses).take(self._leaves(X), axis=0)
-
-    def _decide(self, X: Array) -> Array:
-        return self._grown.trees.decisions.take(self._leaves(X))
-
     @property
     def root_(self) -> Node:
         """The first node, from which `left` and `right` lead to the others."""
         self._require_fit()
-        return Node(self._grown, self._data)
+        return Node(self)
 
     @property
-    def pruning_path_(self) -> pruning.PruningPath:
+    def n_leaves_(self) -> int:
+        """The size of the tree."""
+        self._require_fit()
+        return int(np.count_nonzero(~self._tree.is_split))
+
+    @property
+    def depth_(self) -> int:
+        """The most questions that any case is asked."""
+        self._require_fit()
+        return int(self._tree.depth.max())
+
+    @property
+    def alpha_(self) -> float | None:
+        """The α at which the tree was pruned, if it was."""
+        self._require_fit()
+        return self._alpha
+
+    @property
+    def loss_(self) -> Array | None:  # type: ignore[override]
+        """The loss by which the leaves got their classes, if one was given."""
+        self._require_fit()
+        return deepcopy(self._loss)
+
+    @property
+    def pruning_path_(self) -> PruningPath:
         """Every best subtree of the full tree, with its cross-validated risk."""
         self._require_fit()
-        if self._single is None:
-            raise AttributeError("A member of an ensemble has no pruning path.")
-        return self._single.path
+        return self._cross_validated()
 
     @property
     def importance_(self) -> Array:
-        """Each feature's summed gains, as primary split and as surrogate."""
+        """Each feature's gains as primary split, and as surrogate times its adjusted agreement."""
         self._require_fit()
-        return self._grown.get(surrogates=True).summed_gains(self.n_features_in_, surrogates=True)
+        tree, p = self._with_surrogates(), self.n_features_in_
+        assert tree.surrogates
+        stand_ins = tree.surrogates.splits
+        credit = stand_ins.gain * tree.splits.gain[:, None]
+        return summed_gains(tree.splits, p) + summed_gains(stand_ins._replace(gain=credit), p)
 
     @property
     def feature_importances_(self) -> Array:
@@ -166,11 +220,17 @@ class ClassificationTree(ProbabilisticClassifier):
 
     def explain(self, case: Data) -> str:
         """Why one case gets its class: a row of a table, or a table of one row."""
-        X = self._new_cases(case if np.ndim(case) == 2 else _as_one_row(case))
+        if np.ndim(case) != 2:
+            case = case.to_frame().T if hasattr(case, "to_frame") else [list(case)]
+        X = self._new_cases(case)
         if len(X) != 1:
             raise ValueError(f"explain takes one case, not {len(X)}.")
-        steps = [("root", self.root_), *self.root_.steps(self._data.coded(X)[0])]
+        steps = [("root", self.root_), *self.root_.steps(self._coding.coded(X)[0])]
         return "\n".join(f"{reason}  {node!r}" for reason, node in steps)
+
+    def _with_surrogates(self) -> Tree:
+        add_surrogates([self])
+        return self._tree
 
     def _describe(self) -> str:
         cut = "" if self.alpha_ is None else f", pruned at alpha = {self.alpha_:.4g}"
@@ -185,16 +245,31 @@ class ClassificationTree(ProbabilisticClassifier):
         )
 
 
-def _features_a_node(max_features: Any, p: int) -> int:
+class Source(NamedTuple):
+    """What a tree was grown from. It stays in memory for surrogates and the pruning path."""
+
+    cases: LearningSet
+    sample: Sample
+    full_tree: Tree
+    folds: Folds = None
+    groups: Data = None
+
+
+def add_surrogates(models: Sequence[Any]) -> None:
+    """Give surrogates to those that lack them, among trees that share a learning set."""
+    if lacking := [model for model in models if model._tree.surrogates is None]:
+        trees, samples = [m._tree for m in lacking], [m._source.sample for m in lacking]
+        completed = with_surrogates(trees, samples, lacking[0]._source.cases, lacking[0]._settings)
+        for model, tree in zip(lacking, completed, strict=True):
+            model._tree = tree
+
+
+def _features_a_node(max_features: Any, p: int) -> int | None:
     if max_features is None:
-        return p
+        return None
     if isinstance(max_features, str):
         check_choice(max_features, "max_features", ["sqrt"])
         return int(np.sqrt(p))
     if isinstance(max_features, float):
         return max(int(p * check_number(max_features, "max_features, as a share,", 0, 1)), 1)
     return check_count(max_features, "max_features")
-
-
-def _as_one_row(case: Data) -> Data:
-    return case.to_frame().T if hasattr(case, "to_frame") else [list(case)]

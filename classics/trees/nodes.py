@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from classics.core.decision import normalised
-from classics.numerics.arrays import Array
-from classics.trees.ranks import LearningSet
-from classics.trees.rules import LEFT, RIGHT, UNKNOWN, Rules, cells_of
-from classics.trees.segments import take
-from classics.trees.structure import Grown
+from classics.numerics.arrays import Array, ratio
+from classics.numerics.records import take
+from classics.trees.priors import ClassesWithCosts
+from classics.trees.splits import LEFT, NO_FEATURE, RIGHT, UNKNOWN, Splits, reader
 
 DEEPEST_INDENT = 30
 
@@ -39,13 +38,14 @@ class Split:
 class Node:
     """One node. `left`, `right` and `split` are None in a leaf."""
 
-    def __init__(self, grown: Grown, data: LearningSet, index: int = 0, depth: int = 0) -> None:
-        self._grown, self._data, self.index, self.depth = grown, data, index, depth
-        trees = grown.trees
-        self.is_leaf = not trees.is_split[index]
-        self.counts: Array = trees.counts[index]
-        self.probabilities = normalised(trees.masses[index])
-        self.prediction: Any = data.classes[trees.decisions[index]]
+    def __init__(self, model: Any, index: int = 0) -> None:
+        self._model, self.index = model, index
+        tree = model._tree
+        self.depth = int(tree.depth[index])
+        self.is_leaf = bool(tree.splits.feature[index] == NO_FEATURE)
+        self.counts = class_counts(model, index)
+        self.probabilities = normalised(tree.sums[index])
+        self.prediction: Any = model.classes_[tree.prediction[index]]
 
     @property
     def left(self) -> Node | None:
@@ -60,13 +60,14 @@ class Node:
     @property
     def split(self) -> Split | None:
         """The primary split."""
-        return None if self.is_leaf else self._split(0)
+        return None if self.is_leaf else self._described(take(self._model._tree.splits, self.index))
 
     @property
     def surrogates(self) -> list[Split]:
         """The splits that stand in for the primary, best first."""
-        features = self._grown.get(surrogates=True).rules.feature[self.index]
-        return [self._split(s) for s in range(1, len(features)) if features[s] >= 0]
+        splits = take(self._model._with_surrogates().surrogates.splits, self.index)
+        used = np.flatnonzero(splits.feature != NO_FEATURE)
+        return [self._described(take(splits, s)) for s in used]
 
     def walk(self, max_depth: float = np.inf) -> Iterator[tuple[str, Node]]:
         """This node and those below it, depth first, each with the condition that leads to it."""
@@ -74,25 +75,17 @@ class Node:
         while stack:
             condition, node = stack.pop()
             yield condition, node
-            if not node.is_leaf and node.depth < max_depth:
-                split = node._split(0)
+            if node.depth < max_depth and (split := node.split):
                 stack += [(split.condition(side), node._child(side)) for side in (RIGHT, LEFT)]
 
     def steps(self, x: Array) -> Iterator[tuple[str, Node]]:
         """The nodes below this one that a coded case passes, each with the reason."""
-        trees, node = self._grown.get(self._data.needs_surrogates(x)), self
-        while not node.is_leaf:
-            side, reason = int(trees.larger_side[node.index]), "the larger side"
-            for s in range(trees.rules.feature.shape[1]):
-                at = (np.array([node.index]), s)
-                said = int(trees.rules.side(at, np.zeros(1, dtype=int), cells_of(x[None]))[0])
-                if said != UNKNOWN:
-                    side, split = said, node._split(s)
-                    value = self._show(split.feature, x[split.feature])
-                    reason = f"{'surrogate ' if s else ''}{split.condition(side)} (it is {value})"
-                    break
-            if s > 0:
-                reason = f"{node._split(0).name} is unknown here, so {reason}"
+        node = self
+        while split := node.split:
+            side, reason = node._answer(self._model._tree.splits, x)
+            if side == UNKNOWN:
+                side, reason = node._answer_without_primary(x)
+                reason = f"{split.name} is unknown here, so {reason}"
             node = node._child(side)
             yield reason, node
 
@@ -101,31 +94,54 @@ class Node:
         return f"[{counts}] {self.prediction}{' *' if self.is_leaf else ''}"
 
     def _child(self, side: int) -> Node:
-        index = int(self._grown.trees.children[self.index, side])
-        return Node(self._grown, self._data, index, self.depth + 1)
+        return Node(self._model, int(self._model._tree.children[self.index, side]))
 
-    def _split(self, s: int) -> Split:
-        rule: Rules = take(self._grown.trees.rules, (self.index, s))
-        j, flip = int(rule.feature), int(rule.reversed)
-        words = list(zip(self._data.levels.get(j, ()), rule.sides, strict=False))
+    def _answer(self, splits: Splits, x: Array) -> tuple[int, str]:
+        """The side to which this node's entry in `splits` sends a case, and why."""
+        side = splits.side(np.array([self.index]), np.array([0]), reader(x[None])).item()
+        if side == UNKNOWN:
+            return side, ""
+        split = self._described(take(splits, self.index))
+        value, words = x[split.feature], self._model._coding.levels.get(split.feature)
+        shown = words[int(value)] if words else f"{value:.12g}"
+        return side, f"{split.condition(side)} (it is {shown})"
+
+    def _answer_without_primary(self, x: Array) -> tuple[int, str]:
+        splits, larger_side = self._model._with_surrogates().surrogates
+        for s in range(splits.feature.shape[1]):
+            side, reason = self._answer(take(splits, np.s_[:, s]), x)
+            if side != UNKNOWN:
+                return side, f"surrogate {reason}"
+        return int(larger_side[self.index]), "the larger side"
+
+    def _described(self, split: Splits) -> Split:
+        j, flip, coding = int(split.feature), int(split.flipped), self._model._coding
+        words = list(zip(coding.levels.get(j, ()), split.sides, strict=False))
         left, right = (tuple(w for w, side in words if side == to ^ flip) for to in (LEFT, RIGHT))
-        threshold = None if words else float(rule.threshold)
-        text = "" if threshold is None else _short(threshold, self._data.X[:, j])
-        name = self._data.names[j]
-        return Split(j, name, float(rule.gain), threshold, not flip, (left, right), text)
-
-    def _show(self, j: int, value: float) -> str:
-        return self._data.levels[j][int(value)] if j in self._data.levels else f"{value:.12g}"
+        threshold = None if words else float(split.threshold)
+        text = "" if threshold is None else _short(threshold, float(split.gap))
+        return Split(
+            j, coding.names[j], float(split.gain), threshold, not flip, (left, right), text
+        )
 
 
-def _short(threshold: float, column: Array) -> str:
-    """The threshold to four digits, or to as many more as it takes to divide the cases alike."""
-    below = np.count_nonzero(column < threshold)
-    for digits in range(4, 18):
-        rounded = float(f"{threshold:.{digits}g}")
-        if np.count_nonzero(column < rounded) == below and (column == rounded).sum() == 0:
-            return repr(rounded).removesuffix(".0")
-    return repr(threshold)
+def _short(threshold: float, gap: float) -> str:
+    """The threshold to four digits, or to as many more as keep it near the middle of its gap."""
+    rounded = (float(f"{threshold:.{digits}g}") for digits in range(4, 18))
+    return repr(next(r for r in rounded if abs(r - threshold) <= gap / 4)).removesuffix(".0")
+
+
+def class_counts(model: Any, nodes: Array | int) -> Array:
+    """(..., K): the weight of each class in some nodes, as it was before any priors."""
+    response = model._settings.response
+    for_priors = response.for_priors if isinstance(response, ClassesWithCosts) else 1.0
+    return ratio(model._tree.sums[nodes], for_priors)
+
+
+def summed_gains(splits: Splits, p: int) -> Array:
+    """(p,): the gains of the splits on each feature."""
+    is_used = splits.feature != NO_FEATURE
+    return np.bincount(splits.feature[is_used], splits.gain[is_used], p).astype(float)
 
 
 def as_text(root: Node, max_depth: float = np.inf) -> str:

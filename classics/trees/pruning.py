@@ -1,25 +1,54 @@
 """Weakest-link pruning.
 
-The cost of a subtree is its risk, the mean loss on the learning set, plus α for each leaf.
+The cost of a subtree is its risk R, the mean loss on the learning set, plus α for each leaf.
 As α rises from 0, the smallest subtree of least cost shrinks through a nested sequence to
 the root. The next to go is always the branch of least
 
-    g(t) = (risk of t as a leaf − risk of its branch) / (leaves of its branch − 1).
-
-So each split has one α at which it goes, and pruning is a comparison with that.
+    g(t) = (R of t as a leaf − R of its branch) / (leaves of its branch − 1).
 
 Definition: tests/definitions/trees.py. Properties: tests/spec/test_pruning.py.
 """
 
-import heapq
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from classics.core.decision import loss_matrix
 from classics.core.text import text_table
-from classics.numerics.arrays import TIE, Array, ratio
-from classics.trees.structure import Trees
+from classics.numerics.arrays import TIE, Array
+from classics.numerics.subtrees import Subtree
+from classics.trees.cases import LearningSet, Sample, Settings, batches
+from classics.trees.growing import grow
+from classics.trees.response import Response
+from classics.trees.splits import reader
+from classics.trees.structure import ROOT, Tree, stacked
+
+
+def weakest_links(tree: Tree, response: Response) -> Iterator[tuple[float, Subtree]]:
+    """The full tree, then each smaller subtree, with the α from which it is the best."""
+    risk = node_risks(tree, response)
+    rounding = 1e-14 * risk[ROOT]
+    subtree = Subtree.whole(tree.children)
+    yield 0.0, subtree
+    while len(t := subtree.splits):
+        g = (risk[t] - subtree.sum_over_leaves_below(risk)) / (subtree.count_leaves_below() - 1)
+        alpha = g.min() if g.min() > rounding else 0.0
+        subtree = subtree.collapsed(g <= alpha * (1 + TIE) + rounding)
+        yield alpha, subtree
+
+
+def node_risks(tree: Tree, response: Response) -> Array:
+    """R(t): what each node would add to the mean loss, as a leaf."""
+    return response.risk(tree.sums.T) / response.size(tree.sums[ROOT])
+
+
+def pruned(tree: Tree, response: Response, alpha: float) -> Tree:
+    """The smallest subtree of least cost at α."""
+    for best_from, subtree in weakest_links(tree, response):
+        if best_from > alpha * (1 + TIE):
+            break
+        best = subtree
+    return tree.cut_back(best.splits, best.leaves)
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,90 +67,56 @@ class PruningPath:
         return text_table(["leaves", "alpha", "risk", "cv risk", "cv se"], rows)
 
 
-def collapse_points(trees: Trees) -> Array:
-    """The α at which each node stops being split; 0 for a leaf.
+def pruning_path(
+    tree: Tree, sample: Sample, fold: Array, cases: LearningSet, settings: Settings
+) -> PruningPath:
+    """The best subtrees of a full tree, each with its risk by cross-validation."""
+    response, risk = settings.response, node_risks(tree, settings.response)
+    # Of two subtrees at α = 0, the smaller replaces the larger.
+    steps = {a: (len(s.leaves), risk[s.leaves].sum()) for a, s in weakest_links(tree, response)}
+    alpha = np.array(list(steps))[::-1]
+    n_leaves, risks = np.array(list(steps.values()))[::-1].T
 
-    A group of splits pays its way until α = (risk that it saves) / (leaves that it adds).
-    A group further down that would pay for longer cannot outlive the split above it, so
-    they go together. Working upwards, each split absorbs such groups, the strongest first.
-    """
-    risks = trees.risks / trees.masses.sum(axis=1)[trees.root_of]
-    saves = risks - risks[trees.children].sum(axis=1)
-    saves[saves <= TIE * risks] = 0.0
-    splits = np.flatnonzero(trees.is_split)[::-1]
-    alpha = np.zeros(len(risks))
-    below: dict[int, list[tuple[float, float, int]]] = {}  # heaps of (−α, saved, leaves)
-    for node, (left, right), saved in zip(
-        splits.tolist(), trees.children[splits].tolist(), saves[splits].tolist(), strict=True
-    ):
-        smaller, groups = sorted((below.pop(left, []), below.pop(right, [])), key=len)
-        for group in smaller:
-            heapq.heappush(groups, group)
-        leaves = 1
-        while groups and -groups[0][0] >= saved / leaves:
-            _, more_saved, more_leaves = heapq.heappop(groups)
-            saved, leaves = saved + more_saved, leaves + more_leaves
-        alpha[node] = saved / leaves
-        heapq.heappush(groups, (-saved / leaves, saved, leaves))
-        below[node] = groups
+    # Each fold's tree is pruned at an α typical of each subtree: the geometric mean of its range.
+    typical_alpha = np.append(np.inf, np.sqrt(alpha[1:] * alpha[:-1]))
+    totals = np.zeros((len(alpha), 2))  # of the held-out loss and of its square
+    for fold_tree, losses in _held_out_losses(sample, fold, cases, settings):
+        links = weakest_links(fold_tree, response)
+        fold_alpha, sums = zip(*((a, losses[s.leaves].sum(axis=0)) for a, s in links), strict=True)
+        totals += np.array(sums)[
+            np.searchsorted(fold_alpha, typical_alpha * (1 + TIE), "right") - 1
+        ]
 
-    return trees.least_on_path(alpha)  # no split outlives an ancestor
+    cv_risk, mean_square = totals.T / sample.weights.sum()
+    variance = np.maximum(mean_square - cv_risk**2, 0)
+    cv_se = np.sqrt(variance / _number_of_cases(sample.weights))
+    return PruningPath(alpha, n_leaves.astype(int), risks, cv_risk, cv_se)
 
 
-def pruned(trees: Trees, alpha: float) -> Trees:
-    """The smallest subtrees of least cost at α."""
-    return trees.part(trees.roots, collapse_points(trees) > alpha * (1 + TIE))
+def _held_out_losses(
+    sample: Sample, fold: Array, cases: LearningSet, settings: Settings
+) -> Iterator[tuple[Tree, Array]]:
+    """For each fold, the tree grown without it, and (nodes, 2): the summed loss and squared loss
+    of the fold's cases that pass through each node, if that node were a leaf."""
+    folds = np.flatnonzero(np.bincount(fold, sample.weights))
+    if len(folds) < 2:
+        raise ValueError("Cross-validation needs cases of positive weight in two folds.")
+    for batch in batches(len(folds), cases, settings):
+        is_held_out = fold == folds[batch, None]  # (folds, n)
+        trees = grow([sample._replace(copies=1 - out) for out in is_held_out], cases, settings)
+        together, parts = stacked(trees)
+        which_tree, row = is_held_out.nonzero()
+        leaf = together.descend(parts.starts[which_tree], row, reader(cases.X))
+        y, weights, sums = cases.y[row], sample.weights[row], np.zeros((2, len(together.depth)))
+        for i, node in together.paths(leaf):
+            loss = settings.response.loss(y[i], together.prediction[node])
+            np.add.at(sums[0], node, weights[i] * loss)
+            np.add.at(sums[1], node, weights[i] * loss**2)
+        yield from zip(trees, np.split(sums.T, parts.starts[1:]), strict=True)
 
 
-def sequence(tree: Trees) -> tuple[Array, Array, Array]:
-    """The α, the leaves and the risk of each best subtree of one tree, from the root up."""
-    points = collapse_points(tree)
-    alpha = np.unique(points)[::-1]
-    alpha = alpha[np.append(True, alpha[1:] * (1 + TIE) < alpha[:-1])]
-    amounts = np.array([np.ones(len(points)), tree.risks / tree.masses[0].sum()])
-    leaves, risk = _summed_over_leaves(amounts, tree, points, alpha)
-    return alpha, leaves.round().astype(int), risk
-
-
-def typical_alphas(alpha: Array) -> Array:
-    """An α to stand for each subtree: the geometric mean of the ends of its range."""
-    return np.append(np.inf, np.sqrt(alpha[1:] * alpha[:-1]))
-
-
-def held_out_losses(
-    trees: Trees, leaf: Array, y: Array, weight: Array, factor: Array, alphas: Array
-) -> Array:
-    """(2, alphas): the summed loss and squared loss of cases that the trees never saw.
-
-    Each case is given by its leaf. Pruning only stops it earlier on its path, so it is
-    counted at every node of the path, and each node counts for the α at which it is a leaf.
-    """
-    nodes, K = trees.counts.shape
-    passing = np.bincount(leaf * K + y, weight, nodes * K).reshape(nodes, K)
-    for level in reversed(trees.levels(trees.roots, trees.is_split)):
-        splits = level[trees.is_split[level]]
-        passing[splits] = passing[trees.children[splits]].sum(axis=1)
-    losses = loss_matrix(trees.loss, K).T[trees.decisions] * factor  # (nodes, K)
-    amounts = np.array([(passing * losses).sum(axis=1), (passing * losses**2).sum(axis=1)])
-    return _summed_over_leaves(amounts, trees, collapse_points(trees), alphas)
-
-
-def risk_and_se(sums: Array, total_weight: float) -> tuple[Array, Array]:
-    """The mean loss of the held-out cases, and its standard error as if they were independent."""
-    mean, mean_square = sums / total_weight
-    return mean, np.sqrt(ratio(np.maximum(mean_square - mean**2, 0), total_weight))
-
-
-def _summed_over_leaves(amounts: Array, trees: Trees, points: Array, alphas: Array) -> Array:
-    """Each row of amounts, summed over the nodes that are leaves at each of the falling alphas.
-
-    A node is a leaf for one run of them. Add its amount where that starts, take it away where
-    that ends, and a running sum gives all the totals.
-    """
-    ends = np.searchsorted(-alphas * (1 + TIE), -points, side="right")
-    starts = ends[trees.parent]
-    starts[trees.roots] = 0
-    size = len(alphas) + 1
-    changes = [np.bincount(starts, row, size) - np.bincount(ends, row, size) for row in amounts]
-    sums = np.cumsum(changes, axis=1)[:, :-1]
-    return np.where(sums > 1e-13 * sums.max(axis=1, keepdims=True), sums, 0.0)
+def _number_of_cases(weights: Array) -> float:
+    """A weight of 1 is one case, unless the weights are plainly on another scale: then one case
+    is the smallest weight if that is above 1, or the mean weight if that is below 1."""
+    weights = weights[weights > 0]
+    return float(weights.sum() / np.clip(1, weights.min(), weights.mean()))

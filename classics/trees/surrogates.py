@@ -1,7 +1,7 @@
-"""Surrogate splits, which place the cases that a node's own split cannot.
+"""Surrogate splits place the cases that a node's own split cannot. A first reading can skip this.
 
 A surrogate is the split on another feature that agrees most with the primary one. So it is
-found by the same search, with the side that the primary chose as the label. It must send
+found by the same search, with the side that the primary chose as the class. It must send
 at least two cases each way, and beat sending every case to the larger side:
 
     adjusted agreement = (agreeing − larger side) / (all − larger side) > 0
@@ -9,54 +9,94 @@ at least two cases each way, and beat sending every case to the larger side:
 where all is the weight of the cases that the primary places. Nothing is imputed.
 """
 
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 
 from classics.numerics.arrays import TIE, Array, ratio
-from classics.trees.rules import LEFT, RIGHT, UNKNOWN, Rules, cells_of, no_rules
-from classics.trees.segments import join
-from classics.trees.splitting import Search, best_row
+from classics.numerics.records import put, take
+from classics.trees.candidates import NEGLIGIBLE, best_on_each_feature
+from classics.trees.cases import LearningSet, Nodes, Sample, Settings, batches
+from classics.trees.response import Classes, gini
+from classics.trees.splits import (
+    MOST_SURROGATES,
+    UNKNOWN,
+    Splits,
+    Surrogates,
+    goes_right,
+    reader,
+)
+from classics.trees.structure import Tree, stacked
 
-MOST_SURROGATES = 5
+TWO_SIDES = Settings(Classes(2, gini), min_leaf=2)
 
 
-def agreement(left: Array, total: Array) -> Array:
-    """The weight that a split sends the primary's way, if it is read in its better direction."""
-    right = total - left
-    return np.maximum(left[0] + right[1], left[1] + right[0])
-
-
-def with_surrogates(primary: Rules, search: Search, weight: Array) -> tuple[Rules, Array]:
-    """(nodes, 1 + MOST_SURROGATES) rules, best first, and the larger side of each node."""
-    data, nodes, case, values = search.data, search.nodes, search.case, cells_of(search.data.X)
-    side = primary.side((nodes.node, 0), case, values)
-    weight, copies = weight * (side != UNKNOWN), search.copies * (side != UNKNOWN)
-    left, right = nodes.sums(weight * (side == LEFT)), nodes.sums(weight * (side == RIGHT))
+def best_surrogates(
+    nodes: Nodes, primary: Splits, cases: LearningSet, settings: Settings
+) -> Surrogates:
+    """The surrogates of each node's split, from among the features that the node may use."""
+    side = primary.side(nodes.labels(), nodes.rows, reader(cases.X))
+    weights = nodes.weights_without_priors * (side != UNKNOWN)
+    left, right = nodes.sums(TWO_SIDES.response.statistics(side, weights))
     larger_side = (right > left * (1 + TIE)).astype(np.int8)
+    tolerance = NEGLIGIBLE * (left + right)
 
-    def best_others(gains: Array) -> Array:
-        gains = np.where(search.features == primary.feature.T, -np.inf, gains)
-        rows = []
-        for _ in range(min(MOST_SURROGATES, len(gains) - 1)):
-            rows.append(best_row(gains))
-            gains[rows[-1].T, np.arange(nodes.count)] = -np.inf
-        return np.hstack([np.empty((nodes.count, 0), dtype=int), *rows])
-
-    # A level with equal weights on both sides joins label 1, so that is the larger side.
-    label = (side == nodes.spread(larger_side)).astype(int)
-    others = replace(
-        search, label=label, weight=weight, copies=copies, criterion=agreement, min_leaf=2
+    # Class 1 is the larger side, since a level that is evenly divided joins class 1.
+    statistics = TWO_SIDES.response.statistics(side == nodes.spread(larger_side), weights)
+    copies = np.where(weights == weights.round(), weights, nodes.copies)  # a weight of 2 is 2 cases
+    features = nodes.draw_features(cases.features, settings.max_features)
+    candidates = best_on_each_feature(
+        nodes, features, cases, TWO_SIDES, statistics, _minus_agreement, tolerance, copies
     )
-    rules = others.best(best_others, runners_up=True)
+    agreeing = np.where(features == primary.feature, 0, np.maximum(-candidates.cost, 0))
+    adjusted = ratio(agreeing - np.maximum(left, right), np.minimum(left, right))
+    best = _best_rows(agreeing, tolerance)  # (surrogates, nodes)
+    splits = candidates.chosen(best, np.where(adjusted > TIE, adjusted, 0))
 
-    # The search does not say in which direction a split agrees, so try each on the members.
-    places = np.arange(rules.feature.shape[1])[:, None]
-    said = rules.side((nodes.node, places), case, values)  # (surrogates, members)
-    rules.reversed[:] = rules.gain * (1 - TIE) < nodes.sums(weight * (said == 1 - side)).T
-    # From here on a surrogate's gain is its adjusted agreement, not the agreeing weight.
-    larger, smaller = np.maximum(left, right)[:, None], np.minimum(left, right)[:, None]
-    rules.gain[:] = ratio(rules.gain - larger, smaller)
-    rules.feature[rules.gain <= TIE] = -1
-    unused = no_rules((nodes.count, MOST_SURROGATES - rules.feature.shape[1]), data.most_levels)
-    return join([primary, rules, unused], axis=1), larger_side
+    # The search does not say in which direction a split agrees, so try each on the cases.
+    surrogates = Surrogates.blank(len(nodes), cases.coding.most_levels)
+    for s in range(len(best)):
+        split = take(splits, s)
+        said = split.side(nodes.labels(), nodes.rows, reader(cases.X))
+        split.flipped[:] = nodes.sums(weights * (said == 1 - side)) > nodes.sums(
+            weights * (said == side)
+        )
+        put(surrogates.splits, np.s_[:, s], split)
+    return surrogates._replace(larger_side=larger_side)
+
+
+def _minus_agreement(left: Array, right: Array) -> Array:
+    """The weight that a split sends the primary's way, read in its better direction; negated."""
+    return -np.maximum(left[0] + right[1], left[1] + right[0])
+
+
+def _best_rows(agreeing: Array, tolerance: Array) -> Array:
+    """The rows of the largest few values in each column, the earliest first if they tie."""
+    remaining, rows = agreeing.copy(), []
+    for _ in range(min(MOST_SURROGATES, len(agreeing))):
+        rows.append((remaining >= remaining.max(axis=0) - tolerance).argmax(axis=0))
+        remaining[rows[-1], np.arange(len(tolerance))] = -np.inf
+    return np.array(rows)
+
+
+def with_surrogates(
+    trees: Sequence[Tree], samples: Sequence[Sample], cases: LearningSet, settings: Settings
+) -> list[Tree]:
+    """The same trees, with surrogates found by sending their samples down them.
+
+    That costs more than growing them, and complete numbers need none, so it waits until they do.
+    """
+    completed = []
+    for batch in batches(len(trees), cases, settings):
+        tree, parts = stacked(trees[batch])
+        surrogates = Surrogates.blank(len(tree.depth), levels=0)
+        nodes, t = Nodes.roots(cases.y, samples[batch], settings.response), parts.starts
+        while (is_split := tree.children[t, 0] != t).any():
+            nodes, t = nodes[is_split], t[is_split]
+            splits = take(tree.splits, t)
+            put(surrogates, t, best_surrogates(nodes, splits, cases, settings))
+            is_right = goes_right(splits, None, nodes.labels(), nodes.rows, reader(cases.X))
+            nodes, t = nodes.children(is_right), tree.children[t].T.ravel()
+        for each, part in zip(trees[batch], parts.slices(), strict=True):
+            completed.append(each._replace(surrogates=take(surrogates, part)))
+    return completed

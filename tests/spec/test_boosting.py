@@ -93,7 +93,7 @@ def test_resampling_boosts_a_classifier_that_takes_no_weights(diabetes):
 
 @given(gaussian_samples(features=(2, 4)), st.booleans())
 def test_a_missing_value_at_prediction_follows_the_same_trees_surrogates(sample, resample):
-    """They are found by boosting again from the same seed."""
+    """They are added to the trees as they stand."""
     X, y, new, _ = sample
     model = c.AdaBoost(None, 5, resample, random_state=0).fit(X, y)
     before, gaps = model.predict_proba(new), np.where(np.eye(*new.shape), np.nan, new)
@@ -101,3 +101,14 @@ def test_a_missing_value_at_prediction_follows_the_same_trees_surrogates(sample,
     assume(votes.any())
     assert_allclose(model.predict_proba(gaps), votes / votes.sum(axis=1, keepdims=True))
     assert_array_equal(model.predict_proba(new), before)
+
+
+@given(gaussian_samples())
+def test_starting_weights_equal_repeated_rows(sample):
+    """On one feature, so that no tie between features is left to chance."""
+    X, y, new, rng = sample
+    w = rng.integers(1, 4, len(y))
+    weighted = c.AdaBoost(None, 5).fit(X[:, :1], y, w)
+    repeated = c.AdaBoost(None, 5).fit(X[:, :1].repeat(w, axis=0), y.repeat(w))
+    assert_allclose(weighted.error_bounds_, repeated.error_bounds_)
+    assert_allclose(weighted.predict_proba(new[:, :1]), repeated.predict_proba(new[:, :1]))

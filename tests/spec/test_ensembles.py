@@ -131,7 +131,7 @@ def test_identical_columns_share_their_importance(model):
 @fewer
 @given(gaussian_samples())
 def test_constant_columns_and_late_surrogates_change_no_forest(sample):
-    """Constants are never drawn. Surrogates are found by growing the same trees again."""
+    """Constants are never drawn. Surrogates are added to the trees as they stand."""
     X, y, new, _ = sample
     forest = c.RandomForest(8, random_state=0)
     expected = forest.fit(X, y).predict_proba(new)
@@ -147,7 +147,7 @@ def test_constant_columns_and_late_surrogates_change_no_forest(sample):
 def test_parametric_samples_have_the_mean_and_covariance_of_their_class(sample):
     """Also when that covariance is singular. Each entry is within five standard errors."""
     X, y, _, rng = sample
-    perturb = Parametric(X, y)
+    perturb = Parametric(c.Table(X), y)
     drawn = np.vstack([perturb(rng).X[y == 0] for _ in range(300)])
     sds = X[y == 0].std(axis=0, ddof=1)
     assert (np.abs(drawn.mean(0) - X[y == 0].mean(0)) < 5 * sds / np.sqrt(len(drawn))).all()
@@ -157,7 +157,7 @@ def test_parametric_samples_have_the_mean_and_covariance_of_their_class(sample):
 
 def test_convex_pseudo_cases_lie_between_two_cases_and_keep_the_class_of_the_first():
     """On the corners of a simplex, the coordinates give the parents away."""
-    X, y, copies, _ = Convex(np.eye(200), np.arange(200), 0.4)(np.random.default_rng(0))
+    X, y, copies, _ = Convex(c.Table(np.eye(200)), np.arange(200), 0.4)(0)
     assert_allclose(X.sum(axis=1), 1)
     assert 0.6 <= X[np.arange(200), y].min() < 0.62
     assert_array_equal(copies > 0, X.any(axis=0))
@@ -183,7 +183,7 @@ def test_the_parametric_bootstrap_has_no_out_of_bag_cases_and_says_so(diabetes):
 
 @pytest.mark.parametrize("model", [c.RandomForest(300), c.Bagging(c.KNN(1), 40)])
 def test_an_executor_changes_nothing(model, diabetes):
-    """Each batch of members has its own seed."""
+    """Each member has its own seed."""
     X, y = diabetes.X, diabetes.y
     expected = model.set_params(random_state=3).fit(X, y).oob_votes_
     with ThreadPoolExecutor(2) as pool:
@@ -197,3 +197,38 @@ def test_classical_scaling_recovers_points_of_a_plane_about_their_mean(sample):
     points = principal_coordinates(distances.copy())
     assert_allclose(c.pairwise_distances(points), distances, atol=1e-5)
     assert_allclose(points.mean(axis=0), 0, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        c.RandomForest(),
+        c.Bagging(),
+        c.Bagging(c.ClassificationTree(prune="min", folds=3)),
+        c.Bagging(resample="convex"),
+        c.AdaBoost(c.ClassificationTree(max_depth=2, max_features=1)),
+        c.AdaBoost(resample=True),
+    ],
+)
+def test_a_member_depends_on_the_seed_and_its_place_alone(model, diabetes, monkeypatch):
+    """So a larger ensemble starts with the members of a smaller one, in batches of any size."""
+    X, y = diabetes.X, diabetes.y
+
+    def first_members(size):
+        ensemble = c.clone(model).set_params(n_estimators=size, random_state=7).fit(X, y)
+        return [(m.rules(), m.apply(X).tolist()) for m in ensemble.estimators_[:4]]
+
+    expected = first_members(4)
+    assert len({rules for rules, _ in expected}) > 1
+    assert first_members(11) == expected
+    monkeypatch.setattr("classics.trees.cases.BATCH", 1)
+    assert first_members(6) == expected
+
+
+@given(gaussian_samples())
+def test_an_ensemble_predicts_from_the_members_that_it_shows(sample):
+    """Drop some, and they stop voting."""
+    model = fitted(c.RandomForest(6), sample)
+    model.estimators_ = model.estimators_[4:1:-1]
+    votes = definition.votes(model.estimators_, sample.new, sample.K)
+    assert_allclose(model.predict_proba(sample.new), votes / 3)

@@ -74,7 +74,7 @@ def test_built_in_cross_validation_equals_the_explicit_loop(sample, elaborate, i
         mean = np.average(losses, weights=w)
         assert path.cv_risk[row] == pytest.approx(mean)
         variance = np.average((losses - mean) ** 2, weights=w)
-        assert path.cv_se[row] == pytest.approx(np.sqrt(variance / w.sum()), abs=1e-7)
+        assert path.cv_se[row] == pytest.approx(np.sqrt(variance / max(w.sum(), n)), abs=1e-7)
 
 
 @given(any_samples())

@@ -7,14 +7,16 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
-from classics.trees.growing import draw_features
-from classics.trees.segments import Segments
+from classics.trees.cases import LearningSet, Sample, Settings
+from classics.trees.coding import Coding
+from classics.trees.growing import grow
+from classics.trees.pruning import weakest_links
+from classics.trees.response import Response
 from tests.definitions import trees as definition
 from tests.strategies import (
     CATEGORICAL,
     any_samples,
     gaussian_samples,
-    generators,
     mixed_samples,
     other_units,
     random_loss,
@@ -200,15 +202,6 @@ def test_growth_stops_at_the_limits_and_no_sooner(sample, max_depth, min_split):
         assert node.is_leaf == (is_pure or node.depth == max_depth or node.counts.sum() < min_split)
 
 
-def test_every_set_of_features_is_equally_likely_to_be_drawn():
-    """Ten sets of 3 from 5, in 10,000 nodes: each count is 1,000 with an SD of 30."""
-    drawn = draw_features(np.arange(5), 3, 10_000, np.random.default_rng(0))
-    sets, counts = np.unique(np.sort(drawn, axis=0), axis=1, return_counts=True)
-    assert sets.shape == (3, 10)
-    assert (np.diff(sets, axis=0) > 0).all()
-    assert np.abs(counts - 1000).max() < 4 * 30
-
-
 def test_with_many_classes_the_best_subset_need_not_be_a_cut_in_any_order():
     """So up to 12 levels, all subsets are tried. Of these tables several show the difference."""
     rng = np.random.default_rng(0)
@@ -226,7 +219,7 @@ def test_tallying_few_values_grows_the_trees_that_sorting_grows(monkeypatch):
     X[rng.random(X.shape) < 0.1] = np.nan
     forest = c.RandomForest(100, None, min_leaf=2, random_state=0)
     tallied = forest.fit(X, y).predict_proba(X)
-    monkeypatch.setattr("classics.trees.splitting.FEW_VALUES", 0)
+    monkeypatch.setattr("classics.numerics.cuts.FEW_VALUES", 0)
     assert_array_equal(forest.fit(X, y).predict_proba(X), tallied)
 
 
@@ -240,11 +233,40 @@ def test_a_numeric_split_beside_categories_is_the_best_cut_of_its_feature(sample
     assert all(node.counts.sum() >= min_leaf for _, node in tree.root_.walk() if node.depth)
 
 
-@given(generators, st.sampled_from([7, 2**20, 2**30]))
-def test_packed_keys_sort_each_node_by_rank_whether_they_are_short_or_long(rng, highest):
-    """Node, rank and place are the digits of one integer, so it sorts as the triple does."""
-    node = np.arange(6).repeat(rng.integers(1, 20, 6))
-    ranks = rng.integers(highest, size=(3, len(node)), endpoint=True).astype(np.int32)
-    order, ascending = Segments(node).sorter(highest)(ranks)
-    assert_array_equal(order, [np.lexsort((row, node)) for row in ranks])
-    assert_array_equal(ascending, np.take_along_axis(ranks, order, axis=1))
+class LeastSquares(Response):
+    def statistics(self, y, weights):
+        return np.array([weights, weights * y, weights * y**2])
+
+    def size(self, sums):
+        return sums[0]
+
+    def impurity(self, means):
+        return means[2] - means[1] ** 2
+
+    def prediction(self, sums):
+        return sums[1] / sums[0]
+
+    def risk(self, sums):
+        return sums[2] - sums[1] ** 2 / sums[0]
+
+    def level_scores(self, sums):
+        return self.prediction(sums)[None]
+
+
+@given(mixed_samples())
+def test_another_response_needs_no_other_grower(sample):
+    """With the sums of w, w y and w y², it grows and prunes the least-squares tree."""
+    X, y, response = sample.X, sample.rng.normal(size=len(sample.y)), LeastSquares()
+    cases, ones = LearningSet(X, y, Coding(c.Table(X), CATEGORICAL)), np.ones(len(y), dtype=int)
+    (tree,) = grow([Sample(ones, ones, 0)], cases, Settings(response))
+    gains = [0]
+    for j, x in enumerate(X.T):
+        seen = y[~np.isnan(x)]
+        for left in definition.divisions(x[~np.isnan(x)], j in CATEGORICAL):
+            sides = sum(len(side) * side.var() for side in (seen[left], seen[~left]))
+            gains.append(len(seen) * seen.var() - sides)
+    assert tree.splits.gain[0] == pytest.approx(max(gains))
+    leaf = tree.leaves(cases.X)
+    assert_allclose(tree.prediction[leaf], [y[leaf == own].mean() for own in leaf])
+    alphas = [alpha for alpha, _ in weakest_links(tree, response)]
+    assert alphas == sorted(alphas)

@@ -1,0 +1,56 @@
+"""Sums over the branches of a binary tree that is cut back step by step."""
+
+import numpy as np
+
+from classics.numerics.arrays import Array
+
+
+class Subtree:
+    """What is left of a tree whose root is node 0, and whose parents come before their children.
+
+    >>> tree = Subtree.whole(np.array([[1, 2], [3, 4], [2, 2], [3, 3], [4, 4]]))
+    >>> tree.splits, tree.sum_over_leaves_below(np.array([9, 9, 1, 2, 4]))
+    (array([0, 1]), array([7, 6]))
+    >>> tree.collapsed(tree.splits == 1).leaves
+    array([1, 2])
+    """
+
+    def __init__(self, walk: Array, is_leaf: Array, ends: Array) -> None:
+        """`walk` lists the nodes depth first, and `ends` says where in it each branch ends."""
+        self._walk, self._is_leaf, self._ends = walk, is_leaf, ends
+        self._starts = (~is_leaf).nonzero()[0]
+        self.splits, self.leaves = walk[self._starts], walk[is_leaf]
+
+    @classmethod
+    def whole(cls, children: Array) -> Subtree:
+        """The tree with these (nodes, 2) children, in which a leaf is its own child."""
+        is_leaf = children[:, 0] == np.arange(len(children))
+        links = np.column_stack([np.arange(len(children)), children])[~is_leaf].tolist()
+        size, start = [1] * len(children), [0] * len(children)
+        for node, left, right in reversed(links):
+            size[node] += size[left] + size[right]
+        for node, left, right in links:
+            start[left], start[right] = start[node] + 1, start[node] + 1 + size[left]
+        walk = np.argsort(start)
+        return cls(walk, is_leaf[walk], np.add(start, size)[walk])
+
+    def sum_over_leaves_below(self, values: Array) -> Array:
+        """For each of `splits`, the sum of the nodes' values over the leaves of its branch."""
+        running = (values[self._walk] * self._is_leaf).cumsum()
+        return running[self._ends[self._starts] - 1] - running[self._starts]
+
+    def count_leaves_below(self) -> Array:
+        """For each of `splits`, the number of leaves in its branch."""
+        return (self._ends[self._starts] - self._starts + 1) // 2
+
+    def collapsed(self, which: Array) -> Subtree:
+        """The subtree in which the `splits` in this mask have become leaves."""
+        starts, is_leaf, kept = (
+            self._starts[which],
+            self._is_leaf.copy(),
+            np.ones_like(self._is_leaf),
+        )
+        is_leaf[starts] = True
+        for start, end in zip(starts.tolist(), self._ends[starts].tolist(), strict=True):
+            kept[start + 1 : end] = False
+        return Subtree(self._walk[kept], is_leaf[kept], kept.cumsum()[self._ends[kept] - 1])
