@@ -4,14 +4,13 @@
 
 l1 = λ α is the lasso's part and l2 = λ (1 − α) is the ridge's. Both are 0 for the intercept.
 Newton's method (newton.py) stands a parabola in for the loss, and asks the penalty for the
-step to the minimum of parabola + penalty. For the lasso that takes an active set.
+step towards the minimum of parabola + penalty. For the lasso that takes an active set.
 
 Definition: tests/definitions/linear.py. Properties: tests/spec/test_linear.py.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -20,30 +19,22 @@ from classics.numerics.hessians import Hessian
 
 ROUNDING = 1e-8  # a gradient must exceed its penalty by this share of it
 
-
-class Penalty(Protocol):
-    """What Newton's method asks of a penalty. `gradient` and `hessian` are the loss's, at b."""
-
-    def value(self, b: Array) -> float:
-        """What is added to the loss."""
-
-    def steepest_slope(self, b: Array, gradient: Array) -> float:
-        """How fast loss + penalty can fall along any one coefficient: 0 at the minimum."""
-
-    def newton_step(self, b: Array, gradient: Array, hessian: Hessian) -> Array:
-        """From b to the minimum of parabola + penalty."""
+type Penalty = NoPenalty | Ridge | ElasticNet
 
 
 class NoPenalty:
-    """Maximum likelihood."""
+    """Maximum likelihood. Each penalty has these methods, and is given the loss's derivatives."""
 
     def value(self, b: Array) -> float:
+        """What is added to the loss."""
         return 0.0
 
     def steepest_slope(self, b: Array, gradient: Array) -> float:
+        """How fast loss + penalty can fall along any one coefficient: 0 at the minimum."""
         return float(np.abs(gradient).max())
 
     def newton_step(self, b: Array, gradient: Array, hessian: Hessian) -> Array:
+        """From b towards the minimum of parabola + penalty."""
         return -hessian.solve(gradient)
 
 
@@ -86,44 +77,47 @@ class ElasticNet:
         return float((slopes - self.l1 * (b == 0)).max())
 
     def newton_step(self, b: Array, gradient: Array, hessian: Hessian) -> Array:
-        *_, minimum = self.active_set_steps(b, gradient, hessian)
-        return minimum - b
+        *_, end = self.active_set_steps(b, gradient, hessian)
+        return end - b
 
     def active_set_steps(self, b: Array, gradient: Array, hessian: Hessian) -> Iterator[Array]:
-        """The coefficients, on their way to the minimum of parabola + penalty.
+        """The coefficients, on their way to the minimum over an active set.
 
-        While no sign changes, |b| is the straight line sign × b, and one linear system gives
-        the minimum. So only the signs must be found. The active set is where they are not 0.
+        While no sign changes, |b| is the straight line sign × b, and one linear system gives the
+        minimum. So only the signs must be found. The active set is where they are not 0.
+        Newton's method comes back here until no zero is left that should enter.
         """
         l1, l2 = self.l1, self.l2
-        is_free = l1 == 0  # as the intercept is: always active, and of any sign
-        signs = np.sign(l1 * b)
-        for _ in range(100 + 10 * b.size):
-            # 1. Aim at the minimum over the active set, with the signs held fixed.
-            active = (signs != 0) | is_free
-            step = -hessian.solve(gradient + l2 * b + l1 * signs, plus_diagonal=l2, among=active)
+        is_free = l1 == 0  # as the intercept is: always active, and of either sign
+        signs = np.where(is_free, 0.0, np.sign(b))
 
-            # 2. If a coefficient would cross 0 on the way, stop there, drop it, and aim again.
-            crosses = (b + step) * signs < 0
-            if someone_leaves := crosses.any():
-                share_to_zero = np.where(crosses, ratio(b, -step), 1.0)
-                leaving = crosses & (share_to_zero == share_to_zero.min())
-                step = np.where(leaving, -b, share_to_zero.min() * step)
-                signs[leaving] = 0
-            b, gradient = b + step, gradient + hessian @ step  # the parabola's gradient
-            yield b
-            if someone_leaves:
-                continue
-
-            # 3. Admit the zeros whose gradient outweighs their penalty. If none does, it is done.
-            violates = ~active & (np.abs(gradient) > l1 * (1 + ROUNDING))
-            if not violates.any():
-                return
-            entering = violates & _among_worst(violates * (np.abs(gradient) - l1), active)
+        # 1. Admit the zeros whose gradient outweighs their penalty, each with the downhill sign.
+        violates = (b == 0) & (np.abs(gradient) > l1 * (1 + ROUNDING))
+        if violates.any():
+            excess = np.where(violates & ~is_free, np.abs(gradient) - l1, 0.0)
+            entering = _worst(excess, np.count_nonzero(b))
             signs[entering] = -np.sign(gradient[entering])
+        slope = gradient + l2 * b + l1 * signs  # of parabola + penalty
+
+        while True:  # each turn but the last drops a coefficient, so this ends
+            # 2. Aim at the minimum over the active set, with the signs held fixed.
+            step = -hessian.solve(slope, plus_diagonal=l2, among=(signs != 0) | is_free)
+            crosses = (b + step) * signs < 0
+            if not crosses.any():
+                yield b + step
+                return
+
+            # 3. Some would cross 0. Go as far as the first, drop it, and aim again.
+            share_to_zero = np.where(crosses, ratio(b, -step), np.inf)
+            share = share_to_zero.min()
+            leaving = share_to_zero == share
+            b = np.where(leaving, 0.0, b + share * step)
+            signs[leaving] = 0
+            slope = (1 - share) * slope  # a parabola's slope falls evenly towards its minimum
+            yield b
 
 
-def _among_worst(excess: Array, active: Array) -> Array:
-    """Ten, or a quarter as many as are active. If all entered, most would only leave again."""
-    most = min(max(10, int(active.sum()) // 4), excess.size)
-    return excess >= np.partition(excess, -most, axis=None)[-most]
+def _worst(excess: Array, active: int | np.integer) -> Array:
+    """Where the ten largest are, or a quarter as many as are active. More would mostly leave."""
+    most = min(max(10, int(active) // 4), excess.size)
+    return (excess > 0) & (excess >= np.partition(excess, -most, axis=None)[-most])

@@ -42,8 +42,8 @@ class Hessian:
 
     def __init__(self, Z: Array) -> None:
         self._Z = Z
-        self._is_tall = len(Z) >= 3 * Z.shape[1] and Z.size >= 5000
-        self._matrix: Array | None = None  # all of H, once it has been formed
+        self._is_tall = len(Z) >= 3 * Z.shape[1] and len(Z) >= 100
+        self._matrix: Array | None = None  # all of H, which is kept only on tall data
         self._iteration_works = True
 
     def update(self, W: Curvature, b: Array, gradient: Array) -> None:
@@ -53,7 +53,7 @@ class Hessian:
         in the gradient is corrected to explain it exactly (BFGS), and kept.
         """
         H, self._matrix = self._matrix, None
-        if H is not None and self._is_tall:
+        if H is not None:
             step, change = (b - self._b).ravel(), (gradient - self._gradient).ravel()
             expected = H @ step
             if np.abs(change - expected).max() < np.abs(change).max() / 4:
@@ -64,8 +64,6 @@ class Hessian:
         self._W, self._b, self._gradient = W, b, gradient
 
     def __matmul__(self, x: Array) -> Array:
-        if self._matrix is not None:
-            return (self._matrix @ x.ravel()).reshape(x.shape)
         return (self._W @ (x @ self._Z.T)) @ self._Z
 
     def solve(
@@ -93,9 +91,9 @@ class Hessian:
 
     def _part(self, among: Array) -> Array:
         """A copy of these rows and columns of H."""
+        if not self._is_tall:
+            return self._formed(among)
         if self._matrix is None:
-            if not self._is_tall and among.size > 100:
-                return self._formed(among)
             self._matrix = self._formed(np.ones(among.shape, dtype=bool))
         places = among.ravel().nonzero()[0]
         return self._matrix.take(places, axis=0).take(places, axis=1)
@@ -103,7 +101,7 @@ class Hessian:
     def _formed(self, among: Array) -> Array:
         Z, (d, u) = self._Z, self._W
         if len(d) == 1:
-            return cross_products(Z if among.all() else Z[:, among[0]], d[0])
+            return cross_products(Z if self._is_tall else Z[:, among[0]], d[0])
         k, j = among.nonzero()
         H, ends = np.zeros((len(k), len(k))), among.sum(axis=1).cumsum()
         for rows in blocks(len(Z), len(k), at_least=max(4 * len(k), 256)):
