@@ -10,9 +10,8 @@ import numpy as np
 from classics.core.decision import softmax
 from classics.numerics.arrays import Array, capped_exp, indicators
 from classics.numerics.columns import means_and_sds
+from classics.numerics.exponentials import log_sum_exp, logistic
 from classics.numerics.hessians import Curvature
-
-LARGEST_EXPONENT = 700.0  # beyond it exp overflows
 
 
 class Family:
@@ -54,10 +53,10 @@ class Binomial(Family):
         self._against = 1 - 2 * self.y  # turns η into the log odds of the wrong class
 
     def mean(self, eta: Array) -> Array:
-        return 1 / (1 + capped_exp(-eta, LARGEST_EXPONENT))
+        return logistic(eta)
 
     def loss(self, eta: Array) -> float:
-        odds_of_wrong_class = capped_exp(self._against * eta, LARGEST_EXPONENT)
+        odds_of_wrong_class = capped_exp(self._against * eta, 700.0)  # short of overflow
         return float(np.vdot(self.weights, np.log1p(odds_of_wrong_class)))
 
     def curvature(self, mu: Array) -> Curvature:
@@ -79,8 +78,7 @@ class Multinomial(Family):
         return odds / odds.sum(axis=0)
 
     def loss(self, eta: Array) -> float:
-        eta = eta - eta.max(axis=0)
-        return float(self.weights @ (np.log(np.exp(eta).sum(axis=0)) - eta[self._own_class]))
+        return float(self.weights @ (log_sum_exp(eta) - eta[self._own_class]))
 
     def curvature(self, mu: Array) -> Curvature:
         return Curvature(self.weights * mu, less_outer=np.sqrt(self.weights) * mu)  # diag μ − μ μᵀ

@@ -42,7 +42,7 @@ class Hessian:
 
     def __init__(self, Z: Array) -> None:
         self._Z = Z
-        self._is_tall = len(Z) >= 3 * Z.shape[1] and len(Z) >= 100
+        self._is_tall = len(Z) >= max(3 * Z.shape[1], 300)
         self._matrix: Array | None = None  # all of H, which is kept only on tall data
         self._iteration_works = True
 
