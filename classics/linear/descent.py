@@ -5,6 +5,7 @@ answer, from the fits before it. And most of the lasso's coefficients stay 0, so
 method sees only a working set of features, which grows if one outside it should enter.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -39,8 +40,10 @@ def path_steps(
         tolerance = accuracy * min(max(1e5 * lam / family.scale, 1e-4), 1)
         while True:
             columns = working.columns
-            b, penalty = padded(b, len(columns)), elastic_net(lam * l1[columns], lam * l2[columns])
-            *_, fit = newton_steps(working.Z, family, b, penalty, tolerance, working.hessian)
+            b = padded(b, len(columns))
+            penalty = elastic_net(lam * l1[columns], lam * l2[columns])
+            iterates = newton_steps(working.Z, family, b, penalty, tolerance, working.hessian)
+            (fit,) = deque(iterates, maxlen=1)  # the last
             b = fit.b
             if working.is_complete or not working.admit(family.slope(fit.eta), lam):
                 break
@@ -50,7 +53,7 @@ def path_steps(
 
 def elastic_net(l1: Array, l2: Array) -> Penalty:
     """The penalty of these sizes. Without a lasso it needs no active set."""
-    return ElasticNet(l1, l2) if l1.any() else Ridge(l2)
+    return ElasticNet(l1, l2) if np.count_nonzero(l1) else Ridge(l2)
 
 
 class WorkingSet:

@@ -38,6 +38,59 @@ class Fits(NamedTuple):
         return coef
 
 
+def maximum_likelihood(design: Design, family: Family) -> Fits:
+    """The fit at λ = 0. Of equally good fits it takes the shortest."""
+    # Principal components of unit variance fit as the features do, and are never collinear.
+    components, axes = row_space(design.Z[:, 1:])
+    sds = np.sqrt(squared_norms(components.T) / len(components))
+    components /= sds
+    Z = np.hstack([design.Z[:, :1], components])
+
+    steps = newton_steps(Z, family, null_coefficients(Z, family))
+    fit, is_separable = _run_to_the_end(steps, family)
+
+    rank, varying = len(axes), np.count_nonzero(design.sds)
+    if is_separable:
+        warn("The classes are separable, so no finite estimate exists. Set lam above 0.")
+    elif rank < varying:
+        warn(
+            f"The {varying} features have rank {rank}, so no unique estimate exists. "
+            "Drop some, or set lam above 0."
+        )
+    b = np.hstack([fit.b[:, :1], fit.b[:, 1:] / sds @ axes])  # from components to features
+    fits = _reported(design, family, [0.0], b[None], np.arange(b.shape[1]), [fit.loss])
+    return fits._replace(is_determined=rank == len(design.sds) and not is_separable)
+
+
+def penalised_fits(
+    design: Design, family: Family, lambdas: Array | None, accuracy: float = ACCURACY
+) -> Fits:
+    """The fits at falling λ above 0. None means `default_lambdas`, until the fit levels off."""
+    null, null_slope = _fit_without_penalised_features(design, family)
+    grid = default_lambdas(design, family, null_slope) if lambdas is None else lambdas
+
+    # A wide ridge and tall least squares can each be swapped for a smaller problem.
+    Z, l1, l2, responses, basis = design.Z, design.l1, design.l2, family, None
+    if is_wide_ridge(Z, l1, l2):
+        Z, l2, basis = fewer_features(Z, l2)
+        l1, null = np.zeros(len(l2)), null._replace(columns=np.arange(len(null.columns)))
+    elif isinstance(family, Gaussian) and len(Z) > 2 * Z.shape[1]:
+        Z, responses = fewer_cases(Z, family)
+
+    steps, null_loss = [], _null_loss(family)
+    for step in path_steps(Z, responses, l1, l2, grid, null, accuracy):
+        steps.append(step)
+        if lambdas is None and _has_levelled_off(steps, null_loss, family):
+            break
+
+    columns = steps[-1].columns
+    b = np.array([padded(step.b, len(columns)) for step in steps])  # (L, M, columns)
+    if basis is not None:  # from the fewer features back to all
+        b = (b.reshape(-1, len(columns)) @ basis).reshape(*b.shape[:2], -1)
+        columns = np.arange(b.shape[-1])
+    return _reported(design, family, grid[: len(b)], b, columns, [step.loss for step in steps])
+
+
 def fits_at(
     design: Design, family: Family, lambdas: Array | None, accuracy: float = ACCURACY
 ) -> Fits:
@@ -55,57 +108,6 @@ def fits_at(
         np.concatenate([others.intercept, last.intercept]),
         np.concatenate([others.deviance_explained, last.deviance_explained]),
     )
-
-
-def maximum_likelihood(design: Design, family: Family) -> Fits:
-    """The fit at λ = 0. Of equally good fits it takes the shortest."""
-    # Principal components of unit variance fit as the features do, and are never collinear.
-    Z, axes = row_space(design.Z[:, 1:])
-    sds = np.sqrt(squared_norms(Z.T) / len(Z))
-    Z = np.vstack([np.ones(len(Z)), Z.T / sds[:, None]]).T
-
-    steps = newton_steps(Z, family, null_coefficients(Z, family))
-    fit, is_separable = _run_to_the_end(steps, family)
-
-    rank, varying = len(axes), np.count_nonzero(design.sds)
-    if is_separable:
-        warn("The classes are separable, so no finite estimate exists. Set lam above 0.")
-    elif rank < varying:
-        warn(
-            f"The {varying} features have rank {rank}, so no unique estimate exists. "
-            "Drop some, or set lam above 0."
-        )
-    b = np.hstack([fit.b[:, :1], fit.b[:, 1:] / sds @ axes])
-    fits = _reported(design, family, [0.0], b[None], np.arange(b.shape[1]), [fit.loss])
-    return fits._replace(is_determined=rank == len(design.sds) and not is_separable)
-
-
-def penalised_fits(
-    design: Design, family: Family, lambdas: Array | None, accuracy: float = ACCURACY
-) -> Fits:
-    """The fits at falling λ above 0. None means `default_lambdas`, until the fit levels off."""
-    null, null_slope = _fit_without_penalised_features(design, family)
-    grid = default_lambdas(design, family, null_slope) if lambdas is None else lambdas
-
-    Z, l1, l2, responses, basis = design.Z, design.l1, design.l2, family, None
-    if is_wide_ridge(Z, l1, l2):
-        Z, l2, basis = fewer_features(Z, l2)
-        l1, null = np.zeros(len(l2)), null._replace(columns=np.arange(len(null.columns)))
-    elif isinstance(family, Gaussian) and len(Z) > 2 * Z.shape[1]:
-        Z, responses = fewer_cases(Z, family)
-
-    steps, null_loss = [], _null_loss(family)
-    for step in path_steps(Z, responses, l1, l2, grid, null, accuracy):
-        steps.append(step)
-        if lambdas is None and _has_levelled_off(steps, null_loss, family):
-            break
-
-    columns = steps[-1].columns
-    b = np.array([padded(step.b, len(columns)) for step in steps])  # (L, M, columns)
-    if basis is not None:
-        b = (b.reshape(-1, len(columns)) @ basis).reshape(*b.shape[:2], -1)
-        columns = np.arange(b.shape[-1])
-    return _reported(design, family, grid[: len(b)], b, columns, [step.loss for step in steps])
 
 
 def default_lambdas(design: Design, family: Family, null_slope: Array) -> Array:

@@ -89,11 +89,11 @@ class ElasticNet:
         """
         l1, l2 = self.l1, self.l2
         is_free = l1 == 0  # as the intercept is: always active, and of either sign
-        signs = np.where(is_free, 0.0, np.sign(b))
+        signs = np.sign(b) * ~is_free
 
         # 1. Admit the zeros whose gradient outweighs their penalty, each with the downhill sign.
         violates = (b == 0) & (np.abs(gradient) > l1 * (1 + ROUNDING))
-        if violates.any():
+        if np.count_nonzero(violates):
             excess = np.where(violates & ~is_free, np.abs(gradient) - l1, 0.0)
             entering = _worst(excess, np.count_nonzero(b))
             signs[entering] = -np.sign(gradient[entering])
@@ -103,7 +103,7 @@ class ElasticNet:
             # 2. Aim at the minimum over the active set, with the signs held fixed.
             step = -hessian.solve(slope, plus_diagonal=l2, among=(signs != 0) | is_free)
             crosses = (b + step) * signs < 0
-            if not crosses.any():
+            if np.count_nonzero(crosses) == 0:
                 yield b + step
                 return
 

@@ -42,7 +42,7 @@ class Hessian:
 
     def __init__(self, Z: Array) -> None:
         self._Z = Z
-        self._is_tall = len(Z) >= max(3 * Z.shape[1], 300)
+        self._is_tall = len(Z) >= max(3 * Z.shape[1], 300) and Z.size > 4000
         self._matrix: Array | None = None  # all of H, which is kept only on tall data
         self._iteration_works = True
 
@@ -70,7 +70,8 @@ class Hessian:
         self, v: Array, plus_diagonal: Array | float = 0.0, among: Array | None = None
     ) -> Array:
         """x with (H + diag(plus_diagonal)) x = v at the places `among`, and 0 at the others."""
-        diagonal, x = np.zeros(v.shape) + (plus_diagonal + JITTER), np.zeros(v.shape)
+        x = np.zeros(v.shape)
+        diagonal = x + (plus_diagonal + JITTER)
         is_large = v.size > (150 if len(v) == 1 else 60)
         if among is None and is_large and self._iteration_works and np.any(plus_diagonal):
             x = self._by_conjugate_gradients(v, diagonal)

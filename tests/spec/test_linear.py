@@ -62,12 +62,22 @@ def test_the_conditions_for_a_minimum_hold_at_every_lambda(sample, continuous, a
 @fewer
 @given(gaussian_samples(features=(3, 8), spare=(150, 200)), st.booleans(), ratios)
 def test_they_hold_on_tall_data_and_with_a_free_feature(sample, continuous, alpha):
-    """There the solver keeps its Hessian, or works from cross-products alone."""
+    """There least squares works from cross-products alone."""
     (path_of, y, family, Y), X = as_task(sample, continuous), sample.X
     factors = np.arange(X.shape[1]) > 0
     path = path_of(X, y, alpha, penalty_factors=factors)
     assert_optimal(path, X, Y, family, alpha, np.ones(len(y)), 1.0 * factors)
     assert path.coef[0][..., 0].all()
+
+
+@pytest.mark.parametrize(("K", "alpha"), [(2, 0), (2, 1), (3, 0.5), (4, 1)])
+def test_they_hold_with_so_many_cases_that_an_old_hessian_is_reused(K, alpha):
+    """It may slow the descent, but cannot change its end."""
+    rng = np.random.default_rng(K)
+    y = np.arange(1500) % K
+    X = rng.normal(size=(1500, 6)) + rng.normal(size=(K, 6))[y]
+    path_of, y, family, Y = as_task(Sample(X, y, X, rng), continuous=False)
+    assert_optimal(path_of(X, y, alpha), X, Y, family, alpha, np.ones(1500), np.ones(6))
 
 
 @pytest.mark.parametrize(("K", "p", "spread"), [(1, 160, 0), (2, 160, 0), (5, 20, 0), (5, 20, 30)])
