@@ -6,7 +6,6 @@ import numpy as np
 
 from classics.core.decision import class_priors, loss_matrix
 from classics.core.estimator import clone, takes
-from classics.core.splits import assign_folds
 from classics.core.table import Table
 from classics.numerics.arrays import Array
 
@@ -39,24 +38,16 @@ def refit(
     """A copy of the estimator, fitted to these cases. With `classes`, y holds positions in it.
 
     The copy gets the seed wherever its own `random_state` is None. If the cases lack a
-    class, its priors and loss are cut down to the classes that they have. Its own
-    cross-validation keeps the cases of a group in one fold. Otherwise it would be tested on
-    replicates of what it had learned, and would choose to overfit.
+    class, its priors and loss are cut down to the classes that they have. A `fit` that takes
+    `groups` gets them: tested on replicates of what it had learned, it would choose to overfit.
     """
     model = clone(estimator)
     params = model.get_params()
     changes: dict[str, Any] = {
         key: seed for key, value in params.items() if _is(key, "random_state") and value is None
     }
-    if groups is not None and 1 < len(np.unique(groups)) < len(groups):
-        if takes(model, "groups"):
-            options["groups"] = groups
-        strata = np.zeros(len(y), dtype=int) if classes is None else y
-        for key, folds in own_folds(model).items():
-            if np.ndim(folds) == 0 and not takes(
-                params.get(key.rpartition("__")[0], model), "groups"
-            ):
-                changes[key] = assign_folds(folds, strata, seed, groups)
+    if groups is not None and 1 < len(np.unique(groups)) < len(groups) and takes(model, "groups"):
+        options["groups"] = groups
     if classes is not None:
         present = np.bincount(y, minlength=len(classes)) > 0
         if present.sum() == 1:
