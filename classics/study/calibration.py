@@ -16,10 +16,11 @@ from typing import Any, Self
 import numpy as np
 
 from classics.assessment.estimates import cross_validate
+from classics.assessment.holdout import all_scores
 from classics.core.checks import collected_warnings
 from classics.core.decision import softmax
 from classics.core.models import LogOddsClassifier
-from classics.core.refit import all_scores, refit
+from classics.core.refit import refit
 from classics.core.splits import generator, seeds
 from classics.numerics.arrays import Array, Data, Seed
 
