@@ -15,7 +15,7 @@ from classics.numerics.columns import means_and_sds
 from classics.numerics.spans import equal_columns
 
 
-class Design:
+class DesignMatrix:
     """`Z`, a column of ones and the standardised features; each column's `l1` and `l2` at λ = 1.
 
     Features that are equal once standardised become one column, and share its coefficient.

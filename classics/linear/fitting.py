@@ -8,7 +8,7 @@ import numpy as np
 
 from classics.core.checks import collected_warnings, warn
 from classics.linear.descent import PathStep, padded, path_steps
-from classics.linear.design import Design
+from classics.linear.design import DesignMatrix
 from classics.linear.families import Family, Gaussian, class_scores
 from classics.linear.newton import Iterate, newton_steps, null_coefficients
 from classics.linear.shortcuts import fewer_cases, fewer_features, is_wide_ridge
@@ -38,7 +38,7 @@ class Fits(NamedTuple):
         return coef
 
 
-def maximum_likelihood(design: Design, family: Family) -> Fits:
+def maximum_likelihood(design: DesignMatrix, family: Family) -> Fits:
     """The fit at λ = 0. Of equally good fits it takes the shortest."""
     # Principal components of unit variance fit as the features do, and are never collinear.
     components, axes = row_space(design.Z[:, 1:])
@@ -63,7 +63,7 @@ def maximum_likelihood(design: Design, family: Family) -> Fits:
 
 
 def penalised_fits(
-    design: Design, family: Family, lambdas: Array | None, accuracy: float = ACCURACY
+    design: DesignMatrix, family: Family, lambdas: Array | None, accuracy: float = ACCURACY
 ) -> Fits:
     """The fits at falling λ above 0. None means `default_lambdas`, until the fit levels off."""
     null, null_slope = _fit_without_penalised_features(design, family)
@@ -92,7 +92,7 @@ def penalised_fits(
 
 
 def fits_at(
-    design: Design, family: Family, lambdas: Array | None, accuracy: float = ACCURACY
+    design: DesignMatrix, family: Family, lambdas: Array | None, accuracy: float = ACCURACY
 ) -> Fits:
     """The fits at falling λ, of which the last may be 0."""
     if lambdas is None or lambdas[-1] > 0:
@@ -110,7 +110,7 @@ def fits_at(
     )
 
 
-def default_lambdas(design: Design, family: Family, null_slope: Array) -> Array:
+def default_lambdas(design: DesignMatrix, family: Family, null_slope: Array) -> Array:
     """glmnet's: 100 values, from the least λ at which the lasso keeps nothing."""
     gradients = np.abs(null_slope @ design.Z).max(axis=0)
     largest = ratio(gradients, design.factors).max() / max(design.alpha, 0.001)
@@ -120,7 +120,7 @@ def default_lambdas(design: Design, family: Family, null_slope: Array) -> Array:
     return largest * np.geomspace(1, 0.01 if is_wide else 1e-4, 100)
 
 
-def _fit_without_penalised_features(design: Design, family: Family) -> tuple[PathStep, Array]:
+def _fit_without_penalised_features(design: DesignMatrix, family: Family) -> tuple[PathStep, Array]:
     """The fit at λ = ∞, and the slope of its loss."""
     free = np.flatnonzero(design.factors == 0)
     Z = design.Z[:, free]
@@ -164,7 +164,12 @@ def _null_loss(family: Family) -> float:
 
 
 def _reported(
-    design: Design, family: Family, lambdas: Data, b: Array, columns: Array, losses: list[float]
+    design: DesignMatrix,
+    family: Family,
+    lambdas: Data,
+    b: Array,
+    columns: Array,
+    losses: list[float],
 ) -> Fits:
     is_used, slopes, intercept = design.in_data_units(b, columns)
     if family.outputs > 1:  # adding the same to every class would change no probability

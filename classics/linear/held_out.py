@@ -7,7 +7,7 @@ import numpy as np
 
 from classics.core.decision import bayes_decision
 from classics.core.metrics import rank_statistic
-from classics.linear.design import Design
+from classics.linear.design import DesignMatrix
 from classics.linear.families import Family, Gaussian, class_family, class_probabilities
 from classics.linear.fitting import fits_at
 from classics.linear.path import path_scores
@@ -19,14 +19,14 @@ CLIP = 1e-5  # so that one certain mistake does not make the deviance infinite
 
 
 @dataclass
-class HeldOut:
+class FoldPaths:
     """All the cases, and the path to fit. Each measure takes a mask of test cases."""
 
     X: Array
     y: Array
     weights: Array
     lambdas: Array
-    penalty: dict[str, Any]  # the arguments of Design
+    penalty: dict[str, Any]  # the arguments of DesignMatrix
 
     def squared_error(self, test: Array) -> Array:
         """(λ,)"""
@@ -62,7 +62,7 @@ class HeldOut:
 
     def _eta(self, family: Family, learn: Array, test: Array) -> Array:
         """(λ, test cases, M)"""
-        design = Design(self.X[learn], family.weights, **self.penalty)
+        design = DesignMatrix(self.X[learn], family.weights, **self.penalty)
         fits = fits_at(design, family, self.lambdas, FOLD_ACCURACY)
         X = self.X[test] if fits.is_used.all() else self.X[test][:, fits.is_used]
         return path_scores(X, fits.slopes, fits.intercept)

@@ -9,12 +9,12 @@ import numpy as np
 
 from classics.core.checks import as_numbers
 from classics.core.text import aligned_numbers, text_table
-from classics.linear.design import Design
+from classics.linear.design import DesignMatrix
 from classics.linear.families import Family, Gaussian
 from classics.linear.fitting import Fits
 from classics.numerics.arrays import Array, Data, ratio
 from classics.numerics.distributions import normal_cdf, two_sided_p
-from classics.numerics.spans import cross_products
+from classics.numerics.spans import weighted_gram
 
 
 class StandardErrors(NamedTuple):
@@ -25,7 +25,7 @@ class StandardErrors(NamedTuple):
 
 
 def standard_errors(
-    design: Design, family: Family, fits: Fits, sample_weight: Data
+    design: DesignMatrix, family: Family, fits: Fits, sample_weight: Data
 ) -> StandardErrors | None:
     """From the inverse Hessian. None for a penalised or undetermined fit, or several scores."""
     if fits.lambdas[0] > 0 or not fits.is_determined or family.outputs > 1:
@@ -35,7 +35,7 @@ def standard_errors(
     at_means = fits.intercept[0] - family.offset + coef @ design.means
     eta = np.column_stack([at_means, coef * design.sds]) @ Z.T
     (W,) = family.curvature(family.mean(eta)).diagonal
-    covariance = np.linalg.inv(n * cross_products(Z, W))
+    covariance = np.linalg.inv(n * weighted_gram(Z, W))
     df = np.inf
     if isinstance(family, Gaussian):  # whose variance must be estimated
         if (df := n - Z.shape[1]) <= 0:

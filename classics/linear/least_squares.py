@@ -14,7 +14,7 @@ import numpy as np
 
 from classics.core.checks import check_number
 from classics.core.models import Regressor
-from classics.linear.design import Design, weighted_cases
+from classics.linear.design import DesignMatrix, weighted_cases
 from classics.linear.families import Gaussian
 from classics.linear.fitting import maximum_likelihood, penalised_fits
 from classics.linear.inference import standard_errors
@@ -44,7 +44,7 @@ class LinearRegression(Regressor):
     def _learn(self, X: Array, y: Array, sample_weight: Data) -> None:
         self.lambda_ = check_number(self.lam, "lam")
         X, y, weights = weighted_cases(X, y, sample_weight)
-        design = Design(X, weights, self.l1_ratio, self.standardize, self.penalty_factors)
+        design = DesignMatrix(X, weights, self.l1_ratio, self.standardize, self.penalty_factors)
         family = Gaussian(y, weights)
         if self.lambda_ == 0:
             fits = maximum_likelihood(design, family)

@@ -17,7 +17,7 @@ import numpy as np
 from classics.core.checks import check_number
 from classics.core.decision import Loss, checked_loss
 from classics.core.models import LogOddsClassifier
-from classics.linear.design import Design, weighted_cases
+from classics.linear.design import DesignMatrix, weighted_cases
 from classics.linear.families import class_family, class_scores
 from classics.linear.fitting import maximum_likelihood, penalised_fits
 from classics.linear.inference import standard_errors
@@ -55,7 +55,7 @@ class LogisticRegression(LogOddsClassifier):
         self.lambda_ = check_number(self.lam, "lam")
         self.loss_ = checked_loss(self.loss, self.classes_)
         X, y, weights = weighted_cases(X, y, sample_weight, self.classes_)
-        design = Design(X, weights, self.l1_ratio, self.standardize, self.penalty_factors)
+        design = DesignMatrix(X, weights, self.l1_ratio, self.standardize, self.penalty_factors)
         family = class_family(y, weights)
         if self.lambda_ == 0:
             fits = maximum_likelihood(design, family)

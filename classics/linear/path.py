@@ -9,7 +9,7 @@ from classics.core.decision import bayes_decision
 from classics.core.features import align, as_table, check_values
 from classics.core.table import Table, default_names
 from classics.core.text import text_table
-from classics.linear.design import Design, weighted_cases
+from classics.linear.design import DesignMatrix, weighted_cases
 from classics.linear.families import Family, Gaussian, class_family, class_probabilities
 from classics.linear.fitting import fits_at
 from classics.numerics.arrays import Array, Data
@@ -32,7 +32,7 @@ def logistic_path(
     table = _checked(as_table(X), "logistic_path")
     classes, y = as_classes(y, len(table))
     X, y, weights = weighted_cases(np.asarray(table), y, sample_weight, classes)
-    design = Design(X, weights, l1_ratio, standardize, penalty_factors)
+    design = DesignMatrix(X, weights, l1_ratio, standardize, penalty_factors)
     return Path(design, class_family(y, weights), lambdas, table.names, classes)
 
 
@@ -48,7 +48,7 @@ def linear_path(
     """As `logistic_path`, for a continuous response."""
     table = _checked(as_table(X), "linear_path")
     X, y, weights = weighted_cases(np.asarray(table), as_response(y, len(table)), sample_weight)
-    design = Design(X, weights, l1_ratio, standardize, penalty_factors)
+    design = DesignMatrix(X, weights, l1_ratio, standardize, penalty_factors)
     return Path(design, Gaussian(y, weights), lambdas, table.names, classes=None)
 
 
@@ -62,7 +62,7 @@ class Path:
 
     def __init__(
         self,
-        design: Design,
+        design: DesignMatrix,
         family: Family,
         lambdas: Data,
         names: Array | None,

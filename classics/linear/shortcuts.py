@@ -6,7 +6,7 @@ import numpy as np
 
 from classics.linear.families import Gaussian
 from classics.numerics.arrays import Array, ratio
-from classics.numerics.spans import cross_products, row_space
+from classics.numerics.spans import row_space, weighted_gram
 
 
 def is_wide_ridge(Z: Array, l1: Array, l2: Array) -> bool:
@@ -31,7 +31,7 @@ def fewer_features(Z: Array, l2: Array) -> tuple[Array, Array, Array]:
 
 def fewer_cases(Z: Array, family: Gaussian) -> tuple[Array, Gaussian]:
     """Least squares depends only on the cross-products of Z and y, which p + 2 cases can supply."""
-    products = cross_products(np.vstack([Z.T, family.y / family.scale]).T, family.weights)
+    products = weighted_gram(np.vstack([Z.T, family.y / family.scale]).T, family.weights)
     squares, axes = np.linalg.eigh(products)
     cases = (axes * np.sqrt(np.maximum(squares, 0))).T  # casesᵀ cases = products
     fewer = copy(family)

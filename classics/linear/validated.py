@@ -20,7 +20,7 @@ from classics.core.parallel import Executor, run_tasks
 from classics.core.splits import Folds, assign_folds
 from classics.core.table import Table
 from classics.core.text import sections, text_table
-from classics.linear.held_out import CLASS_MEASURES, HeldOut, with_both_classes
+from classics.linear.held_out import CLASS_MEASURES, FoldPaths, with_both_classes
 from classics.linear.inference import StandardErrors
 from classics.linear.least_squares import LinearRegression
 from classics.linear.logistic import LogisticRegression
@@ -114,7 +114,7 @@ class LogisticRegressionCV(CrossValidated, LogisticRegression):
             tests = with_both_classes(tests, y)
         cases = Table(X, self._names), self.classes_[y]
         self.path_ = logistic_path(*cases, lambdas=self.lambdas, sample_weight=weights, **penalty)
-        held_out = HeldOut(X, y, weights, self.path_.lambdas, penalty)
+        held_out = FoldPaths(X, y, weights, self.path_.lambdas, penalty)
         self._choose_lambda(partial(held_out.class_measure, measure), tests, weights)
         coef, intercept = self.path_.at(self.lambda_)
         self.coef_, self.intercept_ = np.atleast_2d(coef), np.atleast_1d(intercept)
@@ -129,7 +129,7 @@ class LinearRegressionCV(CrossValidated, LinearRegression):
         tests = self._test_sets(np.zeros(len(y), dtype=int), weights, groups)
         cases = Table(X, self._names), y
         self.path_ = linear_path(*cases, lambdas=self.lambdas, sample_weight=weights, **penalty)
-        held_out = HeldOut(X, y, weights, self.path_.lambdas, penalty)
+        held_out = FoldPaths(X, y, weights, self.path_.lambdas, penalty)
         self._choose_lambda(held_out.squared_error, tests, weights)
         coef, intercept = self.path_.at(self.lambda_)
         self.coef_, self.intercept_ = coef, float(intercept)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from classics.numerics.arrays import Array, blocks, squared_norms
-from classics.numerics.spans import cross_products
+from classics.numerics.spans import weighted_gram
 
 JITTER = 1e-12  # on the diagonal, so that a singular system has a solution
 
@@ -102,7 +102,7 @@ class Hessian:
     def _formed(self, among: Array) -> Array:
         Z, (d, u) = self._Z, self._W
         if len(d) == 1:
-            return cross_products(Z if self._is_tall else Z[:, among[0]], d[0])
+            return weighted_gram(Z if self._is_tall else Z[:, among[0]], d[0])
         k, j = among.nonzero()
         H, ends = np.zeros((len(k), len(k))), among.sum(axis=1).cumsum()
         for rows in blocks(len(Z), len(k), at_least=max(4 * len(k), 256)):

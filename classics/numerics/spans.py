@@ -26,10 +26,10 @@ def row_space(Z: Array) -> tuple[Array, Array]:
     return (axes.T @ Z.T).T, axes.T
 
 
-def cross_products(Z: Array, weights: Array) -> Array:
+def weighted_gram(Z: Array, weights: Array) -> Array:
     """(p, p): Zᵀ diag(weights) Z, for Z (n, p) and weights that are not negative.
 
-    >>> cross_products(np.array([[1.0, 2.0], [1.0, 0.0]]), np.array([1.0, 4.0])).tolist()
+    >>> weighted_gram(np.array([[1.0, 2.0], [1.0, 0.0]]), np.array([1.0, 4.0])).tolist()
     [[5.0, 2.0], [2.0, 4.0]]
     """
     (n, p), roots = Z.shape, np.sqrt(weights)[:, None]

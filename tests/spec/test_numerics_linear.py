@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from classics.numerics.columns import means_and_sds
 from classics.numerics.hessians import Curvature, Hessian
 from classics.numerics.screening import Screen
-from classics.numerics.spans import cross_products, equal_columns, row_space
+from classics.numerics.spans import equal_columns, row_space, weighted_gram
 from tests.strategies import generators
 
 sides = st.integers(1, 12)
@@ -41,7 +41,7 @@ def test_the_row_space_has_the_rank_and_gives_the_matrix_back(rng, n, p, rank):
 def test_cross_products(n):
     rng = np.random.default_rng(n)
     Z, weights = rng.normal(size=(n, 7)), rng.random(n)
-    assert_allclose(cross_products(Z, weights), Z.T * weights @ Z, atol=1e-8)
+    assert_allclose(weighted_gram(Z, weights), Z.T * weights @ Z, atol=1e-8)
 
 
 @given(generators, sides)
