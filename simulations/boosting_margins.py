@@ -12,6 +12,8 @@ levels off. The parametric kind gains most, since Gaussians describe these class
 What to change. Flip a tenth of the labels, and boosting spends its rounds on them.
 """
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -26,7 +28,7 @@ def compute(seed: int = 0, n: int = 1000, rounds: int = 400) -> Results:
     X, new = np.split(np.random.default_rng(seed).normal(size=(n + 3000, 10)), [n])
     y, truth = ((points**2).sum(axis=1) > 9.34 for points in (X, new))  # half lie outside
     boosted = c.AdaBoost(c.ClassificationTree(max_depth=3), rounds, random_state=seed).fit(X, y)
-    table = {
+    table: dict[str, Any] = {
         "round": np.arange(1, len(boosted.weights_) + 1),
         "bound": boosted.error_bounds_,
         "training": np.array([c.error_rate(y, said) for said in boosted.staged_predict(X)]),

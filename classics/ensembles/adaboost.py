@@ -146,7 +146,7 @@ class AdaBoost(ProbabilisticClassifier):
         self.estimators_ = [each.model for each in rounds]
         self.errors_ = np.array([each.error for each in rounds])
         self.weights_ = np.array([each.vote for each in rounds])
-        self.error_bounds_: Array = np.array(list(error_bounds(rounds, weights)))
+        self.error_bounds_ = np.array(list(error_bounds(rounds, weights)))
         self._class_shares = np.bincount(y, weights)
         if not self.weights_.any():
             warn("No learner did better than chance, so AdaBoost predicts the commonest class.")

@@ -44,13 +44,15 @@ def out_of_bag(
 ) -> OutOfBag:
     """Add up the members' votes, each given for the rows that were out of that member's bag."""
     votes, decisions = np.zeros((len(y), y.max() + 1)), np.full(len(y), NO_VOTE)
-    errors = []
+    wrong, tested = [], []
     for vote, rows in zip(each_vote, each_rows, strict=True):
         votes[rows] = so_far = votes.take(rows, axis=0) + vote
         decisions[rows] = bayes_decision(as_probabilities(so_far), loss)
         voted = decisions != NO_VOTE
-        errors.append(ratio(np.count_nonzero(voted & (decisions != y)), np.count_nonzero(voted)))
-    return OutOfBag(as_probabilities(votes) * voted[:, None], decisions, np.array(errors))
+        wrong.append(np.count_nonzero(voted & (decisions != y)))
+        tested.append(np.count_nonzero(voted))
+    errors = ratio(np.array(wrong), np.array(tested))
+    return OutOfBag(as_probabilities(votes) * voted[:, None], decisions, errors)
 
 
 def is_out_of_bag(in_bag: Array, unit: Array) -> Array:

@@ -47,15 +47,15 @@ def plot_margins(model: Any, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_outliers(model: Any, ax: Axes | None = None) -> Axes:
-    """Each learning case's outlier score, with the five highest named."""
-    scores = model.outlier_scores()
+def plot_outliers(model: Any, ax: Axes | None = None, X: Data = None) -> Axes:
+    """Each learning case's outlier score, with the five highest named. Pickles need X."""
+    scores = model.outlier_scores(X)
     return _by_case(model, scores, "outlier score", largest(scores, 5), ax)
 
 
-def plot_proximities(model: Any, ax: Axes | None = None) -> Axes:
-    """The map of the learning cases in which those that share leaves lie close."""
-    points = Table(model.proximity_map(), ["proximity axis 1", "proximity axis 2"])
+def plot_proximities(model: Any, ax: Axes | None = None, X: Data = None) -> Axes:
+    """The map of the learning cases in which those that share leaves lie close. Pickles need X."""
+    points = Table(model.proximity_map(X), ["proximity axis 1", "proximity axis 2"])
     return plot_classes(points, model.classes_[model._y], ax=ax)
 
 

@@ -12,16 +12,17 @@ import numpy as np
 
 from classics.core.decision import bayes_decision, normalised
 from classics.numerics.arrays import Array, ratio
+from classics.numerics.first_axis import sum_of, sum_of_squares
 
 
 def gini(p: Array) -> Array:
     """1 − Σ p_k², for (K, ...) class proportions."""
-    return 1 - (p**2).sum(axis=0)
+    return 1 - sum_of_squares(p)
 
 
 def entropy(p: Array) -> Array:
     """−Σ p_k log p_k, where 0 log 0 = 0."""
-    return -(p * np.log(p + (p == 0))).sum(axis=0)
+    return -sum_of(p * np.log(p + (p == 0)))
 
 
 def misclassification(p: Array) -> Array:
@@ -83,7 +84,7 @@ class Classes(Response):
         return weights * (y == np.arange(self.K)[:, None])
 
     def size(self, sums: Array) -> Array:
-        return sums.sum(axis=0)
+        return sum_of(sums)
 
     def impurity(self, means: Array) -> Array:
         return self.criterion(means)
@@ -92,7 +93,7 @@ class Classes(Response):
         return bayes_decision(normalised(sums.T))
 
     def risk(self, sums: Array) -> Array:
-        return sums.sum(axis=0) - sums.max(axis=0)
+        return sum_of(sums) - sums.max(axis=0)
 
     def loss(self, y: Array, prediction: Array) -> Array:
         return 1.0 * (prediction != y)

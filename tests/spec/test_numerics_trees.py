@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from classics.numerics.cuts import cheapest_cuts
+from classics.numerics.first_axis import sum_of, sum_of_squares
 from classics.numerics.keyed_random import integers_below, random_subsets, random_true, subkeys
 from classics.numerics.ranks import RankedColumns
 from classics.numerics.records import join, put, take
@@ -106,6 +107,12 @@ def test_a_subtree_sums_over_branches_as_a_recursion_does(rng):
         for t in subtree.splits[which]:
             children[t] = [t, t]
         subtree = subtree.collapsed(which)
+
+
+@given(generators, st.integers(1, 3))
+def test_sums_along_the_first_axis_are_numpys(rng, length):
+    x = rng.random((length, 2, 3))
+    assert_allclose([sum_of(x), sum_of_squares(x)], [x.sum(axis=0), (x**2).sum(axis=0)])
 
 
 def test_records_are_indexed_joined_and_assigned_field_by_field():
