@@ -1,10 +1,6 @@
-"""The k-nearest-neighbour rule: find the k learning cases nearest to x, and let them vote.
+"""The k-nearest-neighbour rule: find the k learning cases nearest to x, and let them vote."""
 
-Three rules keep the answer free of row order and of chance. Every case as near as the k-th
-votes too. A drawn vote is taken again with k − 1. A draw at k = 1 goes to the first class.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
@@ -13,21 +9,26 @@ from classics.core.checks import as_vector, check_choice, check_count, encode
 from classics.core.decision import Priors, class_priors, normalised
 from classics.core.models import ProbabilisticClassifier
 from classics.core.text import sections, text_table
-from classics.neighbors.distances import DISTANCES
+from classics.neighbors.distances import DISTANCES, prepared
 from classics.numerics.arrays import TIE, Array, Data
 from classics.numerics.frozen import read_only
-from classics.numerics.nearest import Neighbours, RowIndex
+from classics.numerics.shortlists import SAME_DISTANCE, shortlists
 
 
 class KNN(ProbabilisticClassifier):
-    """k nearest neighbours.
+    """k nearest neighbours: P(class c | x) = the share of c among the k cases nearest to x.
 
-    `k` is a number, or a sequence to choose from by leave-one-out; the smallest wins a tie.
-    `metric` is "euclidean", "manhattan", "correlation" (1 − r) or "precomputed", in which
-    case X holds each case's distances to the learning cases. With `priors`, a case counts in
-    proportion to its class's prior ÷ its class's size, both as a voter and as an error.
+    Every case as near as the k-th votes too. A drawn vote is taken again with k − 1, and the
+    probabilities are the shares of the vote that decided: [1, 0], not [½, ½], for a draw at
+    k = 2. A draw at k = 1 stands, and `predict` takes the first of the drawn classes.
 
-    After `fit`: `k_` and `priors_`; and if k was chosen, `candidates_` and their `loo_errors_`.
+    k: a number, or a sequence to choose from by leave-one-out; the smallest wins a tie.
+    metric: "euclidean", "manhattan", "correlation" (1 − r) or "precomputed", for which X holds
+        distances to the learning cases. Features are not rescaled, so standardise them first.
+    priors: if given, a case of class c counts as π_c / (n_c / n) cases, as voter and as error.
+
+    `fit` checks the data, numbers the classes from 0 and calls `_learn`, which sets `k_` and
+    `priors_`. `predict_proba` is `_probabilities`, and `predict` takes the argmax of each row.
 
     Definition: tests/definitions/neighbours.py. Properties: tests/spec/test_neighbours.py.
     """
@@ -44,121 +45,128 @@ class KNN(ProbabilisticClassifier):
         return self._fit(X, y, groups)
 
     def _learn(self, X: Array, y: Array, groups: Data = None) -> None:
-        if self._is_pairwise and X.shape[0] != X.shape[1]:
+        n = len(y)
+        if self._is_pairwise and X.shape != (n, n):
             raise ValueError(f"Precomputed distances must be square, not of shape {X.shape}.")
-        metric = self._metric = DISTANCES[check_choice(self.metric, "metric", DISTANCES)]
-        # The model is the learning cases and their classes, kept ready to be searched.
-        self._cases = RowIndex(metric.prepare(X), y, metric.norm, metric.as_distance)
-        self._class_shares = np.bincount(y) / len(y)
+        groups = np.arange(n) if groups is None else encode(as_vector(groups, n, "groups"))[1]
+        self._metric = check_choice(self.metric, "metric", DISTANCES)
+
+        self._X, self._y = prepared(X, self._metric).copy(), y.copy()  # the model is its cases
+        self._class_shares = np.bincount(y) / n
         self.priors_ = class_priors(self.priors, self.classes_, np.bincount(y))
 
         if np.ndim(self.k) == 0:
-            self._candidates, self._loo_errors = _usable(self.k, len(y)), None
-            self.k_ = int(self._candidates[0])
+            self._ks, self._errors = _usable(self.k, n), None
+            self.k_ = int(self._ks[0])
         else:
-            self.k_ = self._choose_k(y, groups)
+            self._ks = _usable(self.k, n - int(np.bincount(groups).max()))
+            self._errors = errors = self._leave_one_out_errors(self._ks, groups)
+            self.k_ = int(self._ks[errors <= errors.min() * (1 + TIE)].min())
 
     def _probabilities(self, X: Array) -> Array:
-        votes = np.empty((len(X), len(self.classes_)), order="F")
-        for block, neighbours in self._cases.nearest(self._metric.prepare(X), self.k_):
-            votes_for_each_k = self._vote(neighbours, self.k_)  # (block, k_, K)
-            votes[block] = votes_for_each_k[:, -1]
-        return normalised(votes)
+        votes = np.empty((len(X), len(self.classes_)))
+        for rows, _, distances, ballots in self._nearest(prepared(X, self._metric), self.k_):
+            votes[rows] = self._vote(distances, ballots, self.k_)
+        return normalised(votes)  # each row ÷ its sum
 
-    def _vote(self, neighbours: Neighbours, k: int) -> Array:
-        """(queries, k, K): each class's votes among the nearest 1, 2, …, k.
+    def _nearest(self, X: Array, k: int, groups: Array | None = None) -> Iterator[Sequence[Array]]:
+        """For m rows of X at a time, s ≥ k learning cases, nearest first, with all that can vote.
 
-        `neighbours` has an entry for each voter: the `query` that it is near to, its `distance`
-        from it, its `rank` (0 for the nearest; tied voters share one), its class `label`, and
-        the number of equal `copies` that it stands for.
+        `cases` and `distances` are (m, s). `ballots` is (m, s, classes): each case's weight,
+        in the column of its class.
         """
-        weights = self._class_weights[neighbours.label] * neighbours.copies  # each voter's say
+        distance = DISTANCES[self._metric]
+        ballot_of_class = np.diag(self._class_weights)
+        # Shortlist. `copies` is 1, or more for a heap of identical cases, or 0 for one left out.
+        for rows, cases, copies in shortlists(X, self._X, self._y, k, distance, groups):
+            if distance is None:  # precomputed
+                distances = X[rows[:, None], cases]
+            else:
+                distances = distance(X[rows, None], self._X[cases])
+            distances[copies == 0] = np.inf
+            by_distance = np.arange(len(rows))[:, None], distances.argsort(axis=1, kind="stable")
+            cases, copies = cases[by_distance], copies[by_distance]
+            ballots = ballot_of_class.take(self._y[cases], axis=0) * copies[:, :, None]
+            yield rows, cases, distances[by_distance], ballots
 
-        # ballots[query, rank, class] is the total weight of such voters.
-        ballots = np.zeros((neighbours.query[-1] + 1, k, len(self.classes_)), order="F")
-        np.add.at(ballots, (neighbours.query, neighbours.rank, neighbours.label), weights)
-        votes = ballots.cumsum(axis=1)  # the nearest j are the nearest j − 1, and one rank more
-        return _settle_draws(votes, self.priors_)
+    def _count(self, distances: Array, ballots: Array, k: int) -> Array:
+        """(m, classes): the sum of the ballots of each row's k nearest cases."""
+        radius = distances[:, k - 1, None]  # the k-th smallest distance
+        is_neighbour = distances <= radius * (1 + SAME_DISTANCE)  # (m, s)
+        return np.vecmat(is_neighbour, ballots)  # is_neighbour[i] @ ballots[i] for each row i
+
+    def _vote(self, distances: Array, ballots: Array, k: int) -> Array:
+        """Count the votes, and where they are drawn count again with k − 1, k − 2, …, 1."""
+        votes = self._count(distances, ballots, k)
+        while k > 1 and (drawn := _is_leading(votes).sum(axis=1) > 1).any():
+            k -= 1
+            votes[drawn] = self._count(distances[drawn], ballots[drawn], k)
+        if not self.priors_.all():  # if all the neighbours have prior 0, the priors decide
+            votes[~votes.any(axis=1)] = self.priors_
+        return votes
 
     @property
     def _class_weights(self) -> Array:
-        """(K,): how much one case of each class counts. Without `priors` it is 1."""
+        """How much one case of each class counts. Without `priors` it is 1."""
         return self.priors_ / self._class_shares
 
-    # The choice of k
-
-    def _choose_k(self, y: Array, groups: Data) -> int:
-        """The k that errs least when each case is classified by the cases outside its group."""
-        n = len(y)
-        groups = np.arange(n) if groups is None else encode(as_vector(groups, n, "groups"))[1]
-        candidates = _usable(self.k, n - int(np.bincount(groups).max()))
-
-        is_wrong = np.empty((n, len(candidates)), dtype=bool)
-        largest = candidates[-1]  # its neighbours include those of every smaller k
-        for block, neighbours in self._cases.nearest_outside(groups, largest):
-            votes = self._vote(neighbours, largest)[:, candidates - 1]  # (block, candidates, K)
-            is_wrong[block] = _is_leading(votes).argmax(axis=2) != y[block, None]
-        errors = self._class_weights[y] @ is_wrong / n
-
-        self._candidates, self._loo_errors = candidates, errors
-        return int(candidates[np.argmax(errors <= errors.min() * (1 + TIE))])
+    def _leave_one_out_errors(self, ks: Array, groups: Array) -> Array:
+        """For each k, the error when each case is classified by the cases outside its group."""
+        y = self._y
+        is_wrong = np.empty((len(y), len(ks)), dtype=bool)
+        for rows, _, distances, ballots in self._nearest(self._X, int(ks.max()), groups):
+            for column, k in enumerate(ks):
+                votes = self._vote(distances, ballots, k)
+                is_wrong[rows, column] = _is_leading(votes).argmax(axis=1) != y[rows]
+        return self._class_weights[y] @ is_wrong / len(y)
 
     # What a fitted model shows
 
     @property
     def candidates_(self) -> Array:
         """The values of k that there were enough cases for, in ascending order."""
-        return read_only(self._candidates)
+        return read_only(self._ks)
 
     @property
     def loo_errors_(self) -> Array | None:
-        """The leave-one-out error of each candidate; None if k was given."""
-        return None if self._loo_errors is None else read_only(self._loo_errors)
+        """The leave-one-out error of each of `candidates_`; None if k was a single number."""
+        return None if self._errors is None else read_only(self._errors)
 
     def neighbours(self, X: Data) -> tuple[Array, Array]:
-        """(distances, rows), both n × k_: each case's nearest learning cases, nearest first."""
-        queries = self._new_cases(X)
-        distances, rows = np.empty((len(queries), self.k_)), np.empty((len(queries), self.k_), int)
-        for block, found in self._cases.nearest(self._metric.prepare(queries), self.k_):
-            first_k = found.query.searchsorted(np.arange(len(block)))[:, None] + np.arange(self.k_)
-            distances[block], rows[block] = found.distance[first_k], found.row[first_k]
-        return distances, rows
+        """The distances to each case's k_ nearest learning cases, and their rows, nearest first.
+
+        Equally near cases come in row order. Any beyond the k_-th are not listed, but they vote.
+        """
+        X = prepared(self._new_cases(X), self._metric)
+        how_far, which = np.empty((len(X), self.k_)), np.empty((len(X), self.k_), dtype=int)
+        for rows, cases, distances, _ in self._nearest(X, self.k_):
+            how_far[rows], which[rows] = distances[:, : self.k_], cases[:, : self.k_]
+        return how_far, which
 
     @property
     def _is_pairwise(self) -> bool:
         return self.metric == "precomputed"
 
     def _describe(self) -> str:
-        n = len(self._cases.labels)
-        head = f"{self.k_}-nearest-neighbour rule on {n} cases, {self.metric} distance"
-        if self.loo_errors_ is None:
+        head = f"{self.k_}-nearest-neighbour rule on {len(self._y)} cases, {self._metric} distance"
+        if self._errors is None:
             return head
-        rows = zip(self.candidates_, (f"{error:.4f}" for error in self.loo_errors_), strict=True)
-        return sections(
-            head,
-            text_table(["k", "leave-one-out error"], rows),
-            "The least of these errors is optimistic: cross-validate the whole model instead.",
-        )
-
-
-def _settle_draws(votes: Array, priors: Array) -> Array:
-    """(queries, k, K) votes, in which a drawn vote is replaced by that of the next smaller k."""
-    if not priors.all():  # where no voter has a say, the priors decide
-        votes[~votes.any(axis=2)] = priors
-    is_drawn = _is_leading(votes).sum(axis=2, keepdims=True) > 1  # (queries, k, 1)
-    for j in range(1, votes.shape[1]):
-        np.copyto(votes[:, j], votes[:, j - 1], where=is_drawn[:, j])
-    return votes
+        rows = zip(self._ks, (f"{error:.4f}" for error in self._errors), strict=True)
+        warning = "The least of these errors is optimistic: cross-validate the whole model instead."
+        return sections(head, text_table(["k", "leave-one-out error"], rows), warning)
 
 
 def _is_leading(votes: Array) -> Array:
     """Which classes have the most votes, but for rounding."""
-    return votes >= votes.max(axis=-1, keepdims=True) * (1 - TIE)
+    votes = np.asfortranarray(votes)  # only for speed
+    return votes >= votes.max(axis=1, keepdims=True) * (1 - TIE)
 
 
 def _usable(k: int | Sequence[int], n: int) -> Array:
     """The values of k that n voters are enough for, in ascending order."""
-    given = sorted({check_count(value, "k") for value in np.ravel(k).tolist()})
-    if not given or given[0] > n:
+    given = sorted({check_count(value, "k") for value in np.array(k, dtype=object).flat})
+    if not given:
+        raise ValueError("k is empty: give at least one number of neighbours.")
+    if given[0] > n:
         raise ValueError(f"k={k!r} needs more cases than the {n} that can vote.")
     return np.array([value for value in given if value <= n])

@@ -9,27 +9,27 @@ from collections.abc import Iterator
 import numpy as np
 
 from classics.numerics.arrays import Array, blocks
-from classics.numerics.norms import Norm
-from classics.numerics.shortlists import Teams
 
 CELL = 96  # rows of B from which a radius is taken
 TOGETHER = 160  # rows of A that share a box
 
 
-def boxes_pay(A: Array, B: Array) -> bool:
+def boxes_pay(A: Array, B: Array, k: int) -> bool:
     """A box leaves out little unless B has many rows for each corner of the space."""
-    return len(A) > TOGETHER and len(B) > 1000 * 2.5 ** min(B.shape[1], 30)
+    return len(A) > TOGETHER and len(B) > max(1000 * 2.5 ** min(B.shape[1], 30), 20 * k)
 
 
-def boxes(A: Array, B: Array, k: int, norm: Norm, teams: Teams) -> Iterator[tuple[Array, Array]]:
+def boxes(A: Array, B: Array, k: int, q: int) -> Iterator[tuple[Array, Array]]:
     """Sets of rows of A, each with the rows of B, in order, among which all their k nearest lie.
 
+    Nearness is by Σ |a − b|^q.
+
     >>> B = np.array([[0.0], [1.0], [3.0], [5.0], [9.0]])
-    >>> list(boxes(np.array([[2.0], [4.0]]), B, 1, lambda v: abs(v[..., 0]), None))
+    >>> list(boxes(np.array([[2.0], [4.0]]), B, 1, q=2))
     [(array([0, 1]), array([1, 2, 3]))]
     """
-    radii = _radii(A, B, k, norm, teams) * (1 + 1e-6)
-    margins = radii[:, None] / norm(np.eye(A.shape[1])) + 1e-11 * np.abs(A).max(axis=1)[:, None]
+    radii = _radii(A, B, k, q) * (1 + 1e-6)
+    margins = radii[:, None] + 1e-11 * np.abs(A).max(axis=1)[:, None]
     low, high = (A - margins).T, (A + margins).T
     stack = [(np.arange(len(A)), np.arange(len(B)), np.ascontiguousarray(B.T))]
     while stack:
@@ -44,7 +44,7 @@ def boxes(A: Array, B: Array, k: int, norm: Norm, teams: Teams) -> Iterator[tupl
             stack += [(half, near, columns) for half in _halves(A, rows)[2:]]
 
 
-def _radii(A: Array, B: Array, k: int, norm: Norm, teams: Teams) -> Array:
+def _radii(A: Array, B: Array, k: int, q: int) -> Array:
     """Each row's k-th distance within its own cell, after halving B again and again."""
     radii, stack = np.empty(len(A)), [(np.arange(len(B)), np.arange(len(A)))]
     while stack:
@@ -55,10 +55,8 @@ def _radii(A: Array, B: Array, k: int, norm: Norm, teams: Teams) -> Array:
             stack += [(lower, rows[is_low]), (upper, rows[~is_low])]
             continue
         for some in blocks(len(rows), len(cell) * B.shape[1]):
-            distances = norm((np.ascontiguousarray(B[cell].T) - A[rows[some], :, None]).mT)
-            if teams is not None:
-                distances[teams[0][rows[some], None] == teams[1][cell]] = np.inf
-            radii[rows[some]] = np.partition(distances, k - 1)[:, k - 1]
+            gaps = np.abs(np.ascontiguousarray(B[cell].T) - A[rows[some], :, None])
+            radii[rows[some]] = np.partition((gaps**q).sum(axis=1), k - 1)[:, k - 1] ** (1 / q)
     return radii
 
 

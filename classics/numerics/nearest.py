@@ -1,142 +1,115 @@
-"""Find the k nearest rows, and all that tie with the k-th, without a matrix of all distances."""
+"""Rule out distant rows cheaply: measure all pairs roughly, and allow for the error."""
 
+import itertools
+import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
-from classics.numerics.arrays import Array, blocks
+from classics.numerics.arrays import Array, blocks, squared_norms
 from classics.numerics.boxes import boxes, boxes_pay
-from classics.numerics.norms import Norm
-from classics.numerics.shortlists import SAME_DISTANCE, Shortlists, Teams
+
+type Distance = Callable[[Array, Array], Array]  # two (..., p) to (...)
+type Apart = tuple[Array, Array] | None  # a number for each row of A and of B: equals never pair
+type Lists = Iterator[tuple[Array, ...]]  # rows of A, their lists' lengths, the lists end to end
 
 
-class Neighbours(NamedTuple):
-    """One entry for each pair of a query and a neighbour, sorted by query and then by distance."""
+def all_distances(A: Array, B: Array, distance: Distance) -> Array:
+    """`distance(A[:, None], B)`, (m, n), in blocks that stay in the processor's cache."""
+    distances = np.empty((len(A), len(B)), A.dtype)
+    for columns in blocks(len(B), B.shape[1], 2**17):
+        b = np.asarray(B[columns], order="F" if distance is _city_block else "C")
+        for rows in blocks(len(A), b.size):
+            distances[rows, columns] = distance(A[rows, None], b)
+    return distances
 
-    query: Array  # 0, 1, … within the block
-    row: Array  # where the neighbour is in the index
-    label: Array
-    distance: Array
-    rank: Array  # how many rows are strictly nearer: 0 to k − 1, and tied rows share it
-    copies: Array  # 1, but for an entry that stands for many equal rows
+
+def near_rows(A: Array, B: Array, k: int, distance: Distance | None, apart: Apart) -> Lists:
+    """For each row of A, an ascending list of rows of B, with all that are as near as its k-th."""
+    q = None if distance is None or len(A) * B.size < 2**15 else _exponent(distance, B.shape[1])
+    enough = k if apart is None else k + int(np.bincount(apart[1] + 1)[1:].max(initial=0))
+
+    def in_boxes(q: int) -> Lists:
+        for rows, inside in boxes(A, B, enough, q):
+            in_box = None if apart is None else (apart[0][rows], apart[1][inside])
+            for some, lengths, near in _within_reach(A[rows], B[inside], k, distance, q, in_box):
+                yield rows[some], lengths, inside[near]
+
+    if q is None or not boxes_pay(A, B, enough):
+        return _within_reach(A, B, k, distance, q, apart)
+    batches = itertools.batched(in_boxes(q), 16, strict=False)
+    return (tuple(map(np.concatenate, zip(*batch, strict=True))) for batch in batches)
 
 
-class RowIndex:
-    """Rows X (n, p) with labels from 0, ready to be searched for those nearest to other rows.
+def _exponent(distance: Distance, p: int) -> int | None:
+    """q = 1 or 2, if on trial the distance goes by Σ |a − b|^q. Only those have shortcuts."""
+    a, b = np.sin(np.arange(6 * p)).reshape(2, 3, p) * [[1e-3], [1], [1e3]]
+    found, squares = distance(a, b), squared_norms(a - b)
+    for q, known in [(2, np.sqrt(squares)), (2, squares / 2), (1, _city_block(a, b))]:
+        if (np.abs(found - known) <= 1e-12 * known).all():
+            return q
+    return None
 
-    The distance from a to b is as_distance(norm(a − b)), and as_distance must not decrease.
-    With no norm, a query is its distances to the n rows.
 
-    >>> from classics.numerics.norms import euclidean
-    >>> index = RowIndex(np.array([[0.0], [1.0], [3.0], [5.0], [9.0]]), np.arange(5), euclidean)
-    >>> ((_, found),) = index.nearest(np.array([[4.0]]), k=3)
-    >>> found.row, found.distance, found.rank
-    (array([2, 3, 1]), array([1., 1., 3.]), array([0, 0, 2]))
-    """
+def _city_block(a: Array, b: Array) -> Array:
+    difference = a - b
+    return np.einsum("...j->...", np.abs(difference, out=difference))
 
-    def __init__(
-        self,
-        X: Array,
-        labels: Array,
-        norm: Norm | None,
-        as_distance: Callable[[Array], Array] = np.asarray,
-    ) -> None:
-        self.X, self.labels = X.copy(), labels.copy()
-        self._norm, self._as_distance = norm, as_distance
-        self._shortlists, self._width = Shortlists(X, norm), int(labels.max()) + 1
-        self._runs = None if norm is None else _runs_of_equal_rows(self.X, labels)
 
-    def nearest(self, queries: Array, k: int) -> Iterator[tuple[Array, Neighbours]]:
-        """Blocks of queries, as their positions, each with its neighbours."""
-        return self._search(queries, k, None)
-
-    def nearest_outside(self, groups: Array, k: int) -> Iterator[tuple[Array, Neighbours]]:
-        """As `nearest`, for the index's own rows: each searches only outside its group (from 0)."""
-        return self._search(self.X, k, groups)
-
-    def _search(self, A: Array, k: int, groups: Array | None) -> Iterator[tuple[Array, Neighbours]]:
-        # Only k + 1 of any equal rows are searched. The last of those stands in for the rest.
-        n = len(self.X)
-        stand_in = np.arange(n)
-        if self._runs is not None:
-            order, start = self._runs
-            stand_in[order] = order[np.minimum(np.arange(n), start + k)]
-        copies = np.bincount(stand_in, minlength=n)
-        searched, teams = copies.nonzero()[0], None
-        if groups is not None:
-            owners = groups.copy()
-            owners[stand_in[groups != groups[stand_in]]] = -1  # it stands for several groups
-            teams, memberships = (groups, owners), np.sort(groups * n + stand_in)
-
-        for rows, i, j in self._candidates(A, searched, k, teams):
-            counts = copies[j]
-            if groups is not None and len(searched) < n:  # a query's own group does not count
-                own = groups[rows[i]] * n + j
-                counts -= memberships.searchsorted(own, "right") - memberships.searchsorted(own)
-            distances = self._distances(A, rows[i], j)
-            kept, rank = _nearest_first(i, distances, counts, k)
-            j = j[kept]
-            yield rows, Neighbours(i[kept], j, self.labels[j], distances[kept], rank, counts[kept])
-
-    def _candidates(
-        self, A: Array, searched: Array, k: int, teams: Teams
-    ) -> Iterator[tuple[Array, Array, Array]]:
-        """As `Shortlists.pairs`, among the searched rows, and box by box where that pays."""
-
-        def teams_of(rows: Array, near: Array) -> Teams:
-            return None if teams is None else (teams[0][rows], teams[1][near])
-
-        B = self.X if len(searched) == len(self.X) else self.X[searched]
-        every = np.arange(len(A))
-        if self._norm is not None and boxes_pay(A, B):
-            for rows, inside in boxes(A, B, k, self._norm, teams_of(every, searched)):
-                shortlists, near = Shortlists(B[inside], self._norm), searched[inside]
-                for some, i, j in shortlists.pairs(
-                    A[rows], k, teams_of(rows, near), k * self._width
-                ):
-                    yield rows[some], i, near[j]
+def _within_reach(
+    A: Array, B: Array, k: int, distance: Distance | None, q: int | None, apart: Apart
+) -> Lists:
+    # Deal B into bundles. The k least of their minima belong to k different rows, so no
+    # neighbour lies beyond them, and only a bundle whose minimum is within reach is opened.
+    n, p = B.shape
+    size = max(min(math.isqrt(2 * n // k), n // (4 * k)), 1) if n > 200 else 1
+    count = -(-n // size)  # bundle b holds the rows b, b + count, …
+    a, b = (A, B) if q is None else _in_single_precision(A, B)
+    # A sum of p terms errs by at most p roundings of the sizes of a and b, and a b that is
+    # near a cannot be much larger than a. The 3e-9 takes in ties.
+    error = 3e-9 + (0 if q is None else 8 * (p + 4) * float(np.finfo(a.dtype).eps))
+    step = min(max(2**21 // n, min(256, 2**23 // n + 1)), len(A))
+    space = np.empty(size * count * step, a.dtype)
+    for block in blocks(len(A), 1, step):
+        rough = space[: size * count * len(a[block])].reshape(size * count, -1)  # (B, block)
+        rough[n:] = np.inf
+        if q == 2:  # |a − b|² = −2 a·b + |b|² + |a|², by one matrix product
+            other, sizes = -2 * a[block], a[block, p]
+            other[:, p], other[:, p + 1] = 1, sizes
+            np.matmul(b, other.T, out=rough[:n])
+        elif q == 1:
+            rough[:n] = all_distances(a[block, :p], b[:, :p], _city_block).T
+            sizes = np.abs(a[block, :p]).sum(axis=1)
         else:
-            shortlists = self._shortlists if B is self.X else Shortlists(B, self._norm)
-            for some, i, j in shortlists.pairs(A, k, teams_of(every, searched), k * self._width):
-                yield some, i, searched[j]
+            rough[:n] = (A[block] if distance is None else all_distances(A[block], B, distance)).T
+            sizes = np.zeros(1)
+        if apart is not None:
+            own = np.flatnonzero(np.isin(apart[1], apart[0][block])) if n > 200 else slice(n)
+            rough[own] = np.where(apart[1][own, None] == apart[0][block], np.inf, rough[own])
 
-    def _distances(self, A: Array, i: Array, j: Array) -> Array:
-        if self._norm is None:
-            return A[i, j]
-        lengths = np.empty(len(i))
-        for pairs in blocks(len(i), A.shape[1]):
-            differences = self.X.take(j[pairs], axis=0)
-            differences -= A.take(i[pairs], axis=0)
-            lengths[pairs] = self._norm(differences)
-        return self._as_distance(lengths)
-
-
-def _runs_of_equal_rows(X: Array, labels: Array) -> tuple[Array, Array] | None:
-    """An order that brings equal rows of one label together, and where each one's run starts."""
-    keys = np.einsum("ij,j->i", X, np.sin(np.arange(1, X.shape[1] + 1)))  # alike for equal rows
-    ordered = np.sort(keys)
-    if (ordered[1:] != ordered[:-1]).all():
-        return None
-    order = np.lexsort((keys, labels))
-    X, labels = X[order], labels[order]
-    opens_run = np.append(True, (X[1:] != X[:-1]).any(axis=1) | (labels[1:] != labels[:-1]))
-    return order, np.maximum.accumulate(np.arange(len(X)) * opens_run)
+        bundles = rough.reshape(size, count, -1)
+        minima = np.ascontiguousarray(bundles.min(axis=0).T)  # (block, count)
+        kth = np.partition(minima, k - 1)[:, k - 1]
+        reach = np.minimum(kth + error * (sizes + np.abs(kth)) + 1e-22, np.finfo(a.dtype).max)
+        is_open = minima <= reach[:, None]
+        for some in blocks(len(reach), size * int(is_open.sum(axis=1).max()), 2**19):
+            i, j = np.divmod(np.flatnonzero(is_open[some]), count)
+            if size > 1:
+                opened = bundles[:, :, some].transpose(1, 2, 0)[j, i]  # (pairs, size)
+                pair, place = np.divmod(np.flatnonzero(opened <= reach[some][i, None]), size)
+                i, j = np.divmod(np.sort(i[pair] * n + place * count + j[pair]), n)
+            yield np.arange(some.start, some.stop) + block.start, np.bincount(i), j
 
 
-def _nearest_first(query: Array, distances: Array, copies: Array, k: int) -> tuple[Array, Array]:
-    """Which pairs are as near as their query's k-th, in order of distance, and their ranks."""
-    starts = query.searchsorted(np.arange(query[-1] + 1))
-    place = np.arange(len(query)) - starts[query]
-    table = np.full((len(starts), place.max() + 1), np.inf)  # a row for each query
-    table[query, place] = distances
-    order = starts[query] + table.argsort(kind="stable")[query, place]
-    distances, copies = distances[order], copies[order]
-
-    before = copies.cumsum() - copies
-    opens_tie = place == 0
-    opens_tie[1:] |= distances[1:] > distances[:-1] * (1 + SAME_DISTANCE)
-    rank = np.maximum.accumulate(before * opens_tie) - before[starts][query]
-    kth = distances[before.searchsorted(before[starts] + k) - 1]
-    is_near = distances <= kth[query] * (1 + SAME_DISTANCE)
-    return order[is_near], rank[is_near]
+def _in_single_precision(A: Array, B: Array) -> Iterator[Array]:
+    """A and then B as rows (x, |x|², 1), with x moved and scaled so that B lies within ±1."""
+    p, low, high = B.shape[1], B.min(), B.max()
+    centre = np.sort(B[[0, len(B) // 2, -1]], axis=0)[1]  # no lone outlier moves it
+    spread = high - low if high - low > 1e-300 else 1.0
+    # A row that would overflow is brought nearer. It is still too far to rule anything out.
+    for X in (A.clip(low - 1e12 * spread, high + 1e12 * spread), B):
+        short = np.empty((len(X), p + 2), np.float32 if p <= 2000 else float)
+        for rows in blocks(*X.shape):
+            np.multiply(X[rows] - centre, 1 / spread, out=short[rows, :p])
+        short[:, p], short[:, p + 1] = squared_norms(short[:, :p]), 1
+        yield short

@@ -1,121 +1,74 @@
-"""Rule out distant rows cheaply: measure all pairs in single precision, and allow for the error."""
+"""Shortlists of the rows that may be among the k nearest."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from classics.numerics.arrays import Array, blocks, squared_norms
-from classics.numerics.norms import Norm, euclidean
+from classics.numerics.arrays import Array
+from classics.numerics.nearest import Distance, near_rows
 
-SAME_DISTANCE = 1e-9  # relative
-AT_ONCE = 2**21  # pairs of rows that are measured together
-FEW = 200  # rows of B that are not worth any further shortcut
-
-type Teams = tuple[Array, Array] | None  # a number for each row of A and of B: equals never pair
+SAME_DISTANCE = 1e-9  # distances this close, relative to their size, are tied
 
 
-class Shortlists:
-    """For each row of A, a few rows of B that surely hold its k nearest and all that tie with them.
+def shortlists(
+    A: Array, B: Array, labels: Array, k: int, distance: Distance | None, groups: Array | None
+) -> Iterator[tuple[Array, Array, Array]]:
+    """To find each row of A's k nearest rows of B, and all tied with them, this is as good as
 
-    With no norm, a row of A is its distances to the rows of B.
+        rows, cases = np.arange(len(A)), np.tile(np.arange(len(B)), (len(A), 1))
+        copies = np.ones_like(cases) if groups is None else groups[rows, None] != groups[cases]
+        yield rows, cases, copies
+
+    for any `distance`. The rest is only speed: rows come in blocks, cases too far to matter are
+    dropped, and some identical cases of one label come as one entry, with more `copies`.
+    With `groups` (numbered from 0), A is B. With no distance, A holds the distances to B.
 
     >>> B = np.array([[0.0], [1.0], [3.0], [5.0], [9.0]])
-    >>> list(Shortlists(B, euclidean).pairs(np.array([[4.0], [8.0]]), k=1))
-    [(array([0, 1]), array([0, 0, 1]), array([2, 3, 4]))]
+    >>> list(shortlists(abs(4 - B.T), B, np.arange(5), 1, None, None))
+    [(array([0]), array([[2, 3]]), array([[1, 1]]))]
     """
+    n = len(B)
+    stand_in = np.arange(n) if distance is None else _stand_ins(B, labels, groups, k)
+    counts = np.bincount(stand_in, minlength=n)
+    kept, apart = np.flatnonzero(counts), None
+    if groups is not None:
+        owners = groups.copy()
+        owners[stand_in[groups != groups[stand_in]]] = -1  # it stands for cases of several groups
+        apart, members = (groups, owners[kept]), np.sort(groups * n + stand_in)
 
-    def __init__(self, B: Array, norm: Norm | None) -> None:
-        self.n, self.norm = len(B), norm
-        if norm is not None:
-            self._centre = np.sort(B[[0, len(B) // 2, -1]], axis=0)[1]  # no lone outlier moves it
-            self._low, self._high = B.min(), B.max()
-            self._range = self._high - self._low if self._high - self._low > 1e-300 else 1.0
-            self._B = self._shortened(B)
-
-    def pairs(
-        self, A: Array, k: int, teams: Teams = None, width: int = 1
-    ) -> Iterator[tuple[Array, Array, Array]]:
-        """Blocks (rows, i, j), sorted by i and then j: B[j] is on the shortlist of A[rows[i]].
-
-        A block is short enough that the caller can keep `width` numbers for each of its rows.
-        """
-        # Deal B into bundles. The k least of their minima belong to k different rows, so no
-        # neighbour lies beyond them, and only a bundle whose minimum is within reach is opened.
-        n = self.n
-        size = max(min(math.isqrt(2 * n // k), n // (4 * k)), 1) if n > FEW else 1
-        count = -(-n // size)  # bundle b holds the rows b, b + count, …
-        step = min(max(AT_ONCE // n, min(256, 4 * AT_ONCE // n + 1)), len(A))
-        space = np.empty(size * count * step, float if self.norm is None else self._B.dtype)
-        for block in blocks(len(A), 1, step):
-            rough = space[: size * count * len(A[block])].reshape(size * count, -1)
-            rough[n:] = np.inf
-            sizes = self._measure(A[block], out=rough[:n])
-            if teams is not None:
-                _keep_apart(rough, teams[0][block], teams[1])
-            bundles = rough.reshape(size, count, -1)
-            minima = np.ascontiguousarray(bundles.min(axis=0).T)  # (block, count)
-            reach = self._with_slack(np.partition(minima, k - 1)[:, k - 1], sizes)
-            is_open = minima <= reach[:, None]
-            most = size * int(is_open.sum(axis=1).max()) if n > FEW else n
-            for some in blocks(len(reach), max(most, width), AT_ONCE // 4):
-                i, j = _true_cells(is_open[some])
-                if size > 1:
-                    opened = bundles[:, :, some].transpose(1, 2, 0)[j, i]  # (pairs, size)
-                    pair, place = _true_cells(opened <= reach[some][i, None])
-                    i, j = i[pair], place * count + j[pair]
-                    j = np.sort(i * n + j) - i * n
-                yield np.arange(some.start, some.stop) + block.start, i, j
-
-    def _shortened(self, X: Array) -> Array:
-        """Rows (x, |x|², 1), with x moved and scaled so that those of B lie within ±1."""
-        p = X.shape[1]
-        short = np.empty((len(X), p + 2), np.float32 if p <= 2000 else float)
-        for rows in blocks(*X.shape):
-            np.multiply(X[rows] - self._centre, 1 / self._range, out=short[rows, :p])
-        short[:, p], short[:, p + 1] = squared_norms(short[:, :p]), 1
-        return short
-
-    def _measure(self, A: Array, out: Array) -> Array | float:
-        """Fill `out`, (B, A), with rough distances, and return how large each row of A is."""
-        if self.norm is None:
-            out[:] = A.T
-            return 0.0
-        # A row that would overflow is brought nearer. It is still too far to rule anything out.
-        a = self._shortened(A.clip(self._low - 1e12 * self._range, self._high + 1e12 * self._range))
-        if self.norm is euclidean:  # |a − b|² = −2 a·b + |b|² + |a|², by one matrix product
-            other = -2 * a
-            other[:, -2], other[:, -1] = 1, a[:, -2]
-            np.matmul(self._B, other.T, out=out)
-            return a[:, -2]
-        a, by_row = a[:, :-2], np.empty(out.T.shape, out.dtype)
-        for some in blocks(self.n, a.shape[1], 2**18):
-            b = np.asfortranarray(self._B[some, :-2])  # NumPy is slow along short rows
-            for rows in blocks(len(a), b.size):
-                by_row[rows, some] = self.norm((b.T - a[rows, :, None]).mT)
-        out[:] = by_row.T
-        return self.norm(a)
-
-    def _with_slack(self, reach: Array, sizes: Array | float) -> Array:
-        """Allow for ties, and for the error in both the reach and a distance beside it.
-
-        A sum of p terms errs by at most p roundings of the sizes of a and b, and a b that is
-        near a cannot be much larger than a.
-        """
-        limits = np.finfo(reach.dtype)
-        roundings = 1 if self.norm is None else 8 * (self._B.shape[1] + 2)
-        slack = (2 * SAME_DISTANCE + roundings * limits.eps) * (sizes + np.abs(reach))
-        return np.minimum(reach + slack + (self.norm is not None) * 1e-22, limits.max)
+    searched = B[kept] if len(kept) < n else B
+    width = max(1 if distance is None else B.shape[1], labels.max() + 1)  # numbers for each entry
+    for rows, lengths, near in near_rows(A, searched, k, distance, apart):
+        cases, copies = kept[near], counts[kept[near]]
+        if groups is not None and len(kept) < n:  # take off the copies in the row's own group
+            own = groups[rows].repeat(lengths) * n + cases
+            copies -= members.searchsorted(own, "right") - members.searchsorted(own, "left")
+        for some, entries, is_real in _tables(lengths, width):
+            yield rows[some], cases[entries], copies[entries] * is_real
 
 
-def _keep_apart(rough: Array, of_columns: Array, of_rows: Array) -> None:
-    """Put ∞ wherever a row and a column are of one team."""
-    rows = np.isin(of_rows, of_columns).nonzero()[0] if len(of_rows) > FEW else slice(len(of_rows))
-    rough[rows] = np.where(of_rows[rows, None] == of_columns, np.inf, rough[rows])
+def _stand_ins(B: Array, labels: Array, groups: Array | None, k: int) -> Array:
+    """Each row's own number; but of identical rows, one stands for all save the first and last k.
+
+    They are in order of group, so k are still there when any one group is left out.
+    """
+    place, keys = np.arange(len(B)), np.einsum("ij,j->i", B, np.sin(1 + np.arange(B.shape[1])))
+    ordered = np.sort(keys)  # identical rows have the same key
+    if (ordered[2 * k :] != ordered[: -2 * k]).all():
+        return place
+    order = np.lexsort((place if groups is None else groups, keys, labels))
+    B, labels = B[order], labels[order]
+    run = np.append(0, (B[1:] != B[:-1]).any(axis=1) | (labels[1:] != labels[:-1])).cumsum()
+    start, stop = run.searchsorted(run, "left") + k, run.searchsorted(run, "right") - k
+    return order[np.where((start <= place) & (place < stop), start, place)][order.argsort()]
 
 
-def _true_cells(mask: Array) -> tuple[Array, Array]:
-    """`np.nonzero` of a matrix, several times as quick."""
-    cells = mask.ravel().nonzero()[0]
-    rows = cells // mask.shape[1]
-    return rows, cells - rows * mask.shape[1]
+def _tables(lengths: Array, width: int) -> Iterator[tuple[Array, Array, Array]]:
+    """Lists that lie end to end, as padded tables: which lists, their entries, which are real."""
+    starts, waiting = lengths.cumsum() - lengths, np.argsort(-lengths)  # like lengths go together
+    while len(waiting):
+        place = np.arange(lengths[waiting[0]])
+        step = max(2**18 // (len(place) * width), 1)
+        some, waiting = waiting[:step], waiting[step:]
+        is_real = place < lengths[some, None]
+        yield some, starts[some, None] + place * is_real, is_real

@@ -44,6 +44,17 @@ def test_a_k_needs_enough_cases_outside_the_largest_group(noise):
         c.KNN([11]).fit(*noise, groups)
 
 
+@pytest.mark.parametrize(("k", "cause"), [([1, 2.5], r"2\.5"), ([], "k is empty")])
+def test_a_bad_k_is_named(noise, k, cause):
+    with pytest.raises((TypeError, ValueError), match=cause):
+        c.KNN(k).fit(*noise)
+
+
+def test_groups_are_checked_even_if_k_is_given(noise):
+    with pytest.raises(ValueError, match="groups"):
+        c.KNN(3).fit(*noise, groups=[0, 1])
+
+
 def cost(model, X):
     tracemalloc.start()
     start = time.process_time()
