@@ -1,24 +1,27 @@
 """LDA's errors on many small datasets at once, for simulations.
 
 The functions that LDA calls accept leading axes, so one call serves all the datasets that have
-the same class sizes. `_fit` and `_decide` repeat the steps of lda.py, and a property in
+the same class sizes. `_decide` repeats the steps of lda.py, and a property in
 tests/spec/test_discriminants.py fails if the two come to differ.
 """
 
 import numpy as np
 
 from classics.core.decision import softmax_decision
-from classics.discriminant.leave_one_out import pooled_distances, shares_without_each_case
+from classics.discriminant.lda import LDA
+from classics.discriminant.leave_one_out import (
+    means_and_residuals,
+    pooled_distances,
+    shares_without_each_case,
+)
+from classics.discriminant.sphering import sphere, sphere_wide
 from classics.numerics.arrays import Array, Data, blocks, indicators, squared_norms
-from classics.numerics.moments import Moments, class_moments, residuals
-from classics.numerics.sphering import Sphering, cross_products, sphere
 
 
 def lda_errors(X: Data, y: Data) -> tuple[Array, Array]:
     """The training and leave-one-out errors of `LDA()` on each dataset.
 
-    X is (datasets, n, p), of continuous features. y is (datasets, n), of classes from 0 to K − 1
-    with at least two cases each.
+    X is (datasets, n, p). y is (datasets, n), of classes from 0 to K − 1 with two cases or more.
     """
     X, y = np.asarray(X, dtype=float), np.asarray(y)
     if X.ndim != 3 or y.shape != X.shape[:2] or not np.isfinite(X).all():
@@ -39,26 +42,24 @@ def lda_errors(X: Data, y: Data) -> tuple[Array, Array]:
 
 
 def _errors(X: Array, y: Array) -> Array:
-    moments, sphering = _fit(X, y)
-    distances, is_exact = pooled_distances(X, y, moments, sphering)
+    distances, is_exact = pooled_distances(X, y)
     held_out = softmax_decision(np.log(shares_without_each_case(y)) - distances / 2)
     for i in np.flatnonzero(~is_exact.all(axis=0)):  # singular without the case, so refit
         some, others = X[~is_exact[:, i]], np.arange(len(y)) != i
-        refitted = _fit(some[:, others], y[others])
-        held_out[~is_exact[:, i], i] = _decide(some[:, [i]], *refitted)[:, 0]
-    return np.mean([_decide(X, moments, sphering) != y, held_out != y], axis=-1)
+        held_out[~is_exact[:, i], i] = _decide(some[:, others], y[others], some[:, [i]])[:, 0]
+    return np.mean([_decide(X, y, X) != y, held_out != y], axis=-1)
 
 
-def _fit(X: Array, y: Array) -> tuple[Moments, Sphering]:
-    moments = class_moments(X, y)
-    if not moments.squares.any(axis=-2).all():
-        raise ValueError("A feature is constant within the classes: fit LDA to each dataset.")
-    W = cross_products(residuals(X, y, moments), divisor=len(y) - len(moments.counts))
-    return moments, sphere(W)
-
-
-def _decide(X: Array, moments: Moments, sphering: Sphering) -> Array:
-    origin = moments.means[:, :1]
-    scores, centres = (X - origin) @ sphering.matrix, (moments.means - origin) @ sphering.matrix
-    distances = squared_norms(scores[:, :, None] - centres[:, None])  # (datasets, n, K)
-    return softmax_decision(np.log(moments.counts / moments.counts.sum()) - distances / 2)
+def _decide(X: Array, y: Array, new: Array) -> Array:
+    """(datasets, m): the classes of each dataset's m new cases."""
+    (_, n, p), K = X.shape, y.max() + 1
+    means, R = means_and_residuals(X, y)
+    root = R / np.sqrt(n - K)
+    A = sphere(root.mT @ root) if p <= n else sphere_wide(root)
+    scores, centres = (new - means[:, :1]) @ A, (means - means[:, :1]) @ A
+    distances = squared_norms(scores[:, :, None] - centres[:, None])  # (datasets, m, K)
+    decisions = softmax_decision(np.log(np.bincount(y) / n) - distances / 2)
+    is_odd = (A.any(axis=1).sum(axis=1) < min(p, n - K)) | ~R.any(axis=1).all(axis=1)
+    for i in np.flatnonzero(is_odd):  # some direction may be perfect
+        decisions[i] = LDA().fit(X[i], y).predict(new[i])
+    return decisions

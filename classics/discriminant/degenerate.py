@@ -1,4 +1,4 @@
-"""What the rules do when a variance is 0 or a covariance is singular. A first reading can skip it.
+"""What the rules do when a variance is 0 or a covariance is singular. Nothing else is changed.
 
 A feature, or a linear combination of features, is "perfect" if it varies between classes
 and not within them.
@@ -8,9 +8,8 @@ import numpy as np
 
 from classics.core.checks import warn
 from classics.core.text import listing, quoted
-from classics.numerics.arrays import EPSILON, Array, ratio
-from classics.numerics.moments import differ
-from classics.numerics.sphering import Sphering
+from classics.numerics.arrays import EPSILON, Array, Data, ratio
+from classics.numerics.moments import column_squares, differ
 
 
 def is_perfect(variances: Array, means: Array) -> Array:
@@ -48,7 +47,7 @@ def with_perfect_directions(A: Array, X: Array, R: Array, means: Array) -> Array
     rank = np.count_nonzero(A.any(axis=0))
     if rank == p:
         return A
-    variances = np.einsum("ij,ij->j", R, R) / max(n - K, 1)
+    variances = column_squares(R) / max(n - K, 1)
     varies = variances > 0
     sds = np.sqrt(with_perfect_features(variances, means))
     gaps = ratio(means - means[0], sds)  # (K, p), in standard deviations
@@ -59,7 +58,7 @@ def with_perfect_directions(A: Array, X: Array, R: Array, means: Array) -> Array
         columns.append(ratio(basis, sds[:, None]))
     if rank < varies.sum():
         # m different cases give W a rank of m − K at most. Sparse columns may give it less.
-        if varies.sum() > n - K and rank >= len({case.tobytes() for case in X}) - K:
+        if varies.sum() > n - K and (rank == n - K or rank >= len(set(map(bytes, X))) - K):
             warn(
                 "There are more features than cases to estimate their covariance. LDA ignores "
                 "the directions that this loses. Select fewer features, or use DLDA."
@@ -87,16 +86,18 @@ def _perfect_combinations(A: Array, R: Array, means: Array, sds: Array) -> Array
     return np.reshape(columns, (len(columns), len(sds))).T
 
 
-def refuse_small_classes(counts: Array, p: int, classes: Array) -> None:
-    """A class's covariance is singular unless it has more cases than features."""
-    if counts.min() <= p:
+def refuse_huge_covariances(counts: Array, p: int, classes: Array) -> None:
+    """Above 500 features, do not spend time and memory on a covariance that must be singular."""
+    if p > 500 and counts.min() <= p:
         raise _refusal(classes[counts.argmin()], f"it has {counts.min()} cases for {p} features")
 
 
-def refuse_singular_classes(sphering: Sphering, classes: Array, names: Array) -> None:
-    """Name the first class whose covariance has no inverse, and say why."""
-    for k in np.flatnonzero(sphering.rank < len(names)):
-        if constant := listing(names[sphering.diagonal[k] == 0]):
+def refuse_singular_classes(A: Array, counts: Array | None, classes: Array, names: Array) -> None:
+    """Name the first class whose sphering A[k] has a column of zeros, and say why it has."""
+    for k in np.flatnonzero(~A.any(axis=1).all(axis=1)):
+        if counts is not None and counts[k] <= len(names):
+            raise _refusal(classes[k], f"it has {counts[k]} cases for {len(names)} features")
+        if constant := listing(names[~A[k].any(axis=1)]):
             raise _refusal(classes[k], f"{constant} does not vary in it")
         raise _refusal(classes[k], "the features are collinear in it")
 
@@ -106,3 +107,23 @@ def _refusal(label: object, reason: str) -> ValueError:
         f"QDA cannot invert the covariance of class {quoted(label)}: {reason}. "
         "Use fewer features, or DQDA or LDA."
     )
+
+
+def refuse_overflow(distances: Array) -> Array:
+    """The (n, K) distances, unless some case has no finite one to compare."""
+    if not np.isfinite(distances.min(axis=1)).all():
+        raise ValueError("A case is so far from every class that its distances overflow.")
+    return distances
+
+
+def checked_covariances(given: Data, K: int, p: int) -> Array:
+    """A (K, p, p) copy of covariances that a user gives."""
+    covariances = np.array(given, dtype=float)
+    if covariances.shape != (K, p, p):
+        raise ValueError(f"The covariances must be {K} × {p} × {p}.")
+    for k, S in enumerate(covariances):
+        if not (np.isfinite(S).all() and np.abs(S - S.T).max() <= 1e-8 * np.abs(S).max()):
+            raise ValueError(f"The covariance of class {k} must be finite and symmetric.")
+        if S.diagonal().min() < 0 or np.linalg.eigvalsh(S)[0] < -1e-8 * S.max():
+            raise ValueError(f"The covariance of class {k} is not positive definite.")
+    return covariances

@@ -1,7 +1,5 @@
 """The diagonal rules: Gaussian classes, within which the features are independent.
 
-    log P(k | x) = log π_k − Σ_j (x_j − μ_kj)² / 2σ²_kj − Σ_j log σ²_kj / 2 + constant
-
 The assumption is false for genes, but it leaves p variances to estimate in place of
 p (p + 1) / 2 covariances, and with few cases that gains more than it loses.
 
@@ -14,24 +12,25 @@ import numpy as np
 
 from classics.core.decision import Loss, Priors, checked_loss, class_priors
 from classics.core.models import LogOddsClassifier
-from classics.discriminant.degenerate import with_perfect_features
+from classics.discriminant.degenerate import refuse_overflow, with_perfect_features
 from classics.discriminant.reports import describe_diagonal, flat_boundary, wanted_columns
 from classics.numerics.arrays import Array, Data, log, ratio
-from classics.numerics.centres import relative_distances, squared_distances
-from classics.numerics.moments import Moments, class_moments
-
-
-def pooled_variances(moments: Moments) -> Array:
-    """(p,): each feature's sum of squares about the class means, divided by n − K."""
-    n, K = moments.counts.sum(), len(moments.counts)
-    variances = moments.squares.sum(axis=0) / max(n - K, 1)
-    return with_perfect_features(variances, moments.means)  # changes only variances of 0
+from classics.numerics.centres import recentred
+from classics.numerics.moments import column_means, column_squares, residuals
 
 
 class DLDA(LogOddsClassifier):
-    """Diagonal linear discriminant analysis: the classes share their variances.
+    """Diagonal linear discriminant analysis (ESL 18.2): the classes share the variances σ²_j.
 
-    After `fit`: `priors_`, `means_` (K × p) and `variances_` (p).
+    In log π_k − Σ_j (x_j − μ_kj)² / 2σ²_j the terms in x² are then alike for all k, which leaves
+
+        δ_k(x) = Σ_j x_j μ_kj / σ²_j − Σ_j μ_kj² / 2σ²_j + log π_k,     P(k | x) ∝ exp δ_k(x).
+
+    priors: the π_k. By default the classes' shares of the cases; or "equal"; or K numbers.
+    loss: loss[i][j] is the cost of calling class i class j. By default every mistake costs 1.
+
+    `fit` checks the data and calls `_learn`, with the classes numbered 0, …, K − 1. `predict_proba`
+    is the softmax of `_log_odds`, and `predict` takes the likeliest class, or that of least loss.
     """
 
     def __init__(self, priors: Priors = None, loss: Loss = None) -> None:
@@ -39,17 +38,24 @@ class DLDA(LogOddsClassifier):
         self.loss = loss
 
     def _learn(self, X: Array, y: Array) -> None:
-        moments = class_moments(X, y)
-        self.priors_ = class_priors(self.priors, self.classes_, moments.counts)
+        n, K = len(y), len(self.classes_)
+        self.priors_ = class_priors(self.priors, self.classes_, np.bincount(y))
         self.loss_ = checked_loss(self.loss, self.classes_)
-        self.means_ = moments.means  # (K, p)
-        self.variances_ = pooled_variances(moments)  # (p,)
+        self.means_ = np.array([column_means(X[y == k]) for k in range(K)])  # (K, p)
+        R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
+        variances = column_squares(R) / max(n - K, 1)  # (p,): Σ_i R_ij² / (n − K)
+        # A variance of 0 becomes tiny if the class means differ, so that the feature decides.
+        self.variances_ = with_perfect_features(variances, self.means_)
+
+    def _delta(self, X: Array, means: Array) -> Array:
+        """(n, K): δ_k(x)."""
+        slopes = ratio(means, self.variances_)  # (K, p): μ_kj / σ²_j, or 0 for a constant feature
+        intercepts = log(self.priors_) - np.vecdot(means, slopes) / 2  # (K,)
+        return X @ slopes.T + intercepts
 
     def _log_odds(self, X: Array) -> Array:
-        precisions = ratio(1, self.variances_)  # 1 / σ²_j; 0 for a constant, which is ignored
-        # (n, K): Σ_j (x_j − μ_kj)² / σ²_j, less the terms in x², which all classes share
-        distances = relative_distances(X, self.means_, precisions)
-        return log(self.priors_) - distances / 2
+        # `_delta(X, means_)`, with the origin moved to a class mean to avoid rounding
+        return recentred(self._delta, X, self.means_)
 
     # What a fitted model shows
 
@@ -59,8 +65,8 @@ class DLDA(LogOddsClassifier):
 
     def distance_to_nearest_centre(self, X: Data) -> Array:
         """Each case's Mahalanobis distance to the nearest class mean."""
-        distances = squared_distances(self._new_cases(X), self.means_, ratio(1, self.variances_))
-        return np.sqrt(distances.min(axis=1))
+        X, precisions = self._new_cases(X), ratio(1, self.variances_)
+        return np.sqrt(np.min([(X - mean) ** 2 @ precisions for mean in self.means_], axis=0))
 
     def class_covariances(self, features: Data = None) -> Array:
         """(K, m, m): each class's covariance of m features, by name or number; by default all."""
@@ -74,10 +80,13 @@ class DLDA(LogOddsClassifier):
 class DQDA(LogOddsClassifier):
     """Diagonal quadratic discriminant analysis, or Gaussian naive Bayes: variances by class.
 
-    Where a class shows no variance in a feature, as a class of one never does, it takes the
-    pooled variance. A variance of 0 would claim a certainty that a few cases cannot give.
+        δ_k(x) = log π_k − Σ_j log σ²_kj / 2 − Σ_j (x_j − μ_kj)² / 2σ²_kj,   P(k | x) ∝ exp δ_k(x)
 
-    After `fit`: `priors_`, `means_` and `variances_` (both K × p).
+    priors: the π_k. By default the classes' shares of the cases; or "equal"; or K numbers.
+    loss: loss[i][j] is the cost of calling class i class j. By default every mistake costs 1.
+
+    `fit` checks the data and calls `_learn`, with the classes numbered 0, …, K − 1. `predict_proba`
+    is the softmax of `_log_odds`, and `predict` takes the likeliest class, or that of least loss.
     """
 
     def __init__(self, priors: Priors = None, loss: Loss = None) -> None:
@@ -85,27 +94,36 @@ class DQDA(LogOddsClassifier):
         self.loss = loss
 
     def _learn(self, X: Array, y: Array) -> None:
-        moments = class_moments(X, y)
-        self.priors_ = class_priors(self.priors, self.classes_, moments.counts)
+        n, K, counts = len(y), len(self.classes_), np.bincount(y)
+        self.priors_ = class_priors(self.priors, self.classes_, np.bincount(y))
         self.loss_ = checked_loss(self.loss, self.classes_)
-        self.means_ = moments.means  # (K, p)
-        variances = ratio(moments.squares, moments.counts[:, None] - 1)  # (K, p)
-        self.variances_ = np.where(variances > 0, variances, pooled_variances(moments))
+        self.means_ = np.array([column_means(X[y == k]) for k in range(K)])  # (K, p)
+        R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
+        squares = np.array([column_squares(R[y == k]) for k in range(K)])  # (K, p): Σ_i R_ij²
+        variances = squares / np.maximum(counts - 1, 1)[:, None]
+
+        # A variance of 0 claims more certainty than a few cases can give: use DLDA's instead.
+        pooled = with_perfect_features(squares.sum(axis=0) / max(n - K, 1), self.means_)
+        self.variances_ = np.where(variances > 0, variances, pooled)  # (K, p)
 
     def _log_odds(self, X: Array) -> Array:
-        precisions = ratio(1, self.variances_)  # 1 / σ²_kj; 0 for a constant, which is ignored
-        distances = squared_distances(
-            X, self.means_, precisions
-        )  # (n, K): Σ_j (x_j − μ_kj)² / σ²_kj
-        log_determinants = np.log(np.where(precisions > 0, self.variances_, 1)).sum(axis=1)  # (K,)
-        return log(self.priors_) - log_determinants / 2 - distances / 2
+        """(n, K): δ_k(x)."""
+        varies = self.variances_.all(axis=0)  # a feature that is constant throughout is ignored
+        log_determinants = np.log(self.variances_[:, varies]).sum(axis=1)  # (K,)
+        return log(self.priors_) - log_determinants / 2 - self._squared_distances(X) / 2
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _squared_distances(self, X: Array) -> Array:
+        """(n, K): Σ_j (x_j − μ_kj)² / σ²_kj."""
+        precisions = ratio(1, self.variances_)  # (K, p): 1 / σ²_kj, or 0 for a constant feature
+        distances = [(X - mean) ** 2 @ precisions[k] for k, mean in enumerate(self.means_)]
+        return refuse_overflow(np.transpose(distances))
 
     # What a fitted model shows
 
     def distance_to_nearest_centre(self, X: Data) -> Array:
         """Each case's Mahalanobis distance to the nearest class mean."""
-        distances = squared_distances(self._new_cases(X), self.means_, ratio(1, self.variances_))
-        return np.sqrt(distances.min(axis=1))
+        return np.sqrt(self._squared_distances(self._new_cases(X)).min(axis=1))
 
     def class_covariances(self, features: Data = None) -> Array:
         """(K, m, m): each class's covariance of m features, by name or number; by default all."""

@@ -1,4 +1,4 @@
-"""Fisher's rule: the nearest class mean in the first few discriminant variables.
+"""Fisher's rule (ESL §4.3.3): the nearest class mean in the first few discriminant variables.
 
 Fisher looked for the combinations a of the features with the largest ratio aᵀBa / aᵀWa of
 variance between classes to variance within. After sphering, by an A with Aᵀ W A = I, only aᵀBa
@@ -13,77 +13,82 @@ import numpy as np
 
 from classics.core.checks import check_count
 from classics.core.models import ScoringClassifier
-from classics.discriminant.degenerate import with_perfect_directions
-from classics.discriminant.diagonal import pooled_variances
+from classics.discriminant.degenerate import with_perfect_directions, with_perfect_features
 from classics.discriminant.reports import describe_fisher, named_scores
-from classics.numerics.arrays import TIE, Array, Data, without_rounding_noise
-from classics.numerics.centres import project, squared_distances
+from classics.discriminant.sphering import sphere, sphere_wide
+from classics.numerics.arrays import TIE, Array, Data, squared_norms, without_rounding_noise
 from classics.numerics.frozen import read_only
-from classics.numerics.moments import Moments, class_moments, residuals
-from classics.numerics.sphering import cross_products, sphere
+from classics.numerics.moments import column_means, column_squares, residuals
 
 
-def discriminants(A: Array, moments: Moments, priors: Array) -> tuple[Array, Array]:
+def discriminants(A: Array, means: Array, priors: Array) -> tuple[Array, Array]:
     """The (p, d) discriminants, best first, and each one's share of the variance between classes.
 
-    A spheres W, and B = Σ_k π_k (μ_k − centre)(μ_k − centre)ᵀ.
+    They are A times the eigenvectors of B* = Σ_k π_k m_k m_kᵀ, the covariance of the sphered means.
     """
-    sphered_means = (moments.means - priors @ moments.means) @ A
-    root_of_B = np.sqrt(priors)[:, None] * sphered_means  # after sphering, B = rootᵀ root
-    _, sds, axes = np.linalg.svd(root_of_B, full_matrices=False)  # so B's eigenvectors are `axes`
-    d = min(np.count_nonzero(sds > TIE * sds[0]), len(priors) - 1)
-    scaling = A @ axes[:d].T  # back to the original features
-    return _with_fixed_signs(scaling, moments), sds[:d] ** 2 / np.sum(sds[:d] ** 2)
+    M = (means - priors @ means) @ A  # row k is m_k
+    root = np.sqrt(priors)[:, None] * M  # B* = rootᵀ root, so the SVD of root solves B*
+    _, singular_values, eigenvectors = np.linalg.svd(root, full_matrices=False)
+    d = min(np.count_nonzero(singular_values > TIE * singular_values[0]), len(means) - 1)
+    eigenvalues = singular_values[:d] ** 2  # the ratios aᵀBa / aᵀWa that are not 0
+    return A @ eigenvectors[:d].T, eigenvalues / eigenvalues.sum()
 
 
 class FisherLDA(ScoringClassifier):
-    """Fisher's rule on at most `n_components` discriminants; by default all.
+    """Fisher's rule on the first `n_components` discriminants; by default all, at most K − 1.
 
-    A class's score is minus half the squared distance to its mean.
-    After `fit`: `means_`, `scaling_`, `centre_` and `proportion_of_trace_`, as in `LDA`.
+    `fit` checks the data and calls `_learn`, with the classes numbered 0, …, K − 1. `predict`
+    takes the class with the highest of `_scores`. It predicts from `means_` and `scaling_`.
     """
 
     def __init__(self, n_components: int | None = None) -> None:
         self.n_components = n_components
 
     def _learn(self, X: Array, y: Array) -> None:
-        n, K = len(y), len(self.classes_)
+        (n, p), K = X.shape, len(self.classes_)
         d = K if self.n_components is None else check_count(self.n_components, "n_components")
-        moments = class_moments(X, y)
-        class_shares = moments.counts / n
-        self.means_ = moments.means  # (K, p)
-        self._centre = class_shares @ self.means_
+        shares = np.bincount(y) / n  # the π_k, which weight the classes in B
+        self.means_ = np.array([column_means(X[y == k]) for k in range(K)])  # (K, p)
+        self._centre = shares @ self.means_
+        R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
+        degrees = max(n - K, 1)
 
-        R = residuals(X, y, moments)  # (n, p): each case minus its class mean
-        W = cross_products(R, divisor=n - K)  # (p, p): the pooled covariance, Rᵀ R / (n − K)
+        if p <= max(n, 100):
+            W = R.T @ R / degrees  # (p, p): the covariance within classes
+            A = sphere(W)  # Aᵀ W A = I
+        else:  # the same W, but too large to form
+            A = sphere_wide(R / np.sqrt(degrees))
+        A = with_perfect_directions(A, X, R, self.means_)  # just A, unless W is singular
 
-        # Aᵀ W A = I. Only a singular W has perfect directions.
-        self._sphering = sphere(W)
-        A = with_perfect_directions(self._sphering.matrix, X, R, self.means_)
-        scaling, proportions = discriminants(A, moments, class_shares)
-        self.scaling_, self._proportions = scaling[:, :d], proportions[:d]
+        scaling, proportions = discriminants(A, self.means_, shares)
+        self.scaling_ = with_fixed_signs(scaling[:, :d], column_squares(R) / degrees, self.means_)
+        self._proportions = proportions[:d]
 
     def _scores(self, X: Array) -> Array:
-        distances = squared_distances(self._project(X), self._project(self.means_))  # (n, K)
+        """(n, K): minus half the squared distance to each class mean, on the discriminants."""
+        Z, mean_scores = self._project(X), self._project(self.means_)  # (n, d), (K, d)
+        distances = np.array([squared_norms(Z - mean) for mean in mean_scores]).T
         return -with_exact_ties(distances) / 2
 
     def _project(self, X: Array) -> Array:
-        return project(X, self.centre_, self.scaling_)  # (X − centre_) @ scaling_
+        return (X - self._centre) @ self.scaling_
 
     # What a fitted model shows
 
     @property
     def centre_(self) -> Array:
         """(p,): the mean of the learning set, where the discriminants are 0."""
+        self._require_fit()
         return read_only(self._centre)
 
     @property
     def proportion_of_trace_(self) -> Array:
         """Each discriminant's share of the variance between classes."""
+        self._require_fit()
         return read_only(self._proportions)
 
     def transform(self, X: Data) -> Array:
-        """(n, discriminants): their values, which have unit variance within classes."""
+        """(n, d): the discriminant variables, which have unit variance within classes."""
         return named_scores(self, self._project(self._new_cases(X)))
 
     def fit_transform(self, X: Data, y: Data) -> Array:
@@ -94,9 +99,10 @@ class FisherLDA(ScoringClassifier):
         return describe_fisher(self, self._project(self.means_))
 
 
-def _with_fixed_signs(scaling: Array, moments: Moments) -> Array:
+def with_fixed_signs(scaling: Array, variances: Array, means: Array) -> Array:
     """Signs are arbitrary: make the largest standardised coefficient of each column positive."""
-    sizes = without_rounding_noise(np.abs(scaling.T) * np.sqrt(pooled_variances(moments)))
+    sds = np.sqrt(with_perfect_features(variances, means))
+    sizes = without_rounding_noise(np.abs(scaling.T) * sds)  # (d, p)
     leading = scaling[sizes.argmax(axis=1), np.arange(len(sizes))]
     return np.where(leading < 0, -scaling, scaling)
 

@@ -9,16 +9,22 @@ from classics.core.decision import Loss, Priors, checked_loss, class_priors
 from classics.core.features import as_table, check_values
 from classics.core.models import LogOddsClassifier
 from classics.core.splits import generator
+from classics.discriminant.degenerate import checked_covariances, refuse_overflow
 from classics.discriminant.reports import describe_groups, wanted_columns
-from classics.numerics.arrays import Array, Data, Seed, log
-from classics.numerics.centres import sphered_distances
+from classics.numerics.arrays import Array, Data, Seed, log, squared_norms
 
 
 class GaussianRule(LogOddsClassifier):
     """Classes 0, …, K − 1 with the densities N(means[k], covariances[k]).
 
-    `means` is K × p, and `covariances` is K × p × p, or p × p if the classes share it.
-    There is nothing to learn, so the rule predicts without a call to `fit`.
+        δ_k(x) = log π_k − log det Σ_k / 2 − (x − μ_k)ᵀ Σ_k⁻¹ (x − μ_k) / 2,   P(k | x) ∝ exp δ_k(x)
+
+    means: K × p. covariances: K × p × p, or p × p if the classes share it.
+    priors: the π_k, as K numbers; by default equal.
+    loss: loss[i][j] is the cost of calling class i class j. By default every mistake costs 1.
+
+    There is nothing to learn, so the rule predicts without a call to `fit`. `predict_proba` is
+    the softmax of `_log_odds`, and `predict` takes the likeliest class, or that of least loss.
 
     Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
     """
@@ -33,10 +39,16 @@ class GaussianRule(LogOddsClassifier):
         self._prepare()
 
     def _log_odds(self, X: Array) -> Array:
-        # With Σ_k = L Lᵀ and A = L⁻ᵀ, the Mahalanobis distance is |(x − μ_k) A|².
-        distances = sphered_distances(X, self.means_, self._A)  # (n, K)
-        log_determinants = 2 * np.log(self._L.diagonal(axis1=1, axis2=2)).sum(axis=1)  # (K,)
-        return log(self.priors_) - log_determinants / 2 - distances / 2
+        """(n, K): δ_k(x). With Cholesky's Σ_k = L Lᵀ, det Σ_k is (Π_j L_jj)²."""
+        log_determinants = 2 * np.log(np.linalg.diagonal(self._L)).sum(axis=1)  # (K,)
+        return log(self.priors_) - log_determinants / 2 - self._squared_distances(X) / 2
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _squared_distances(self, X: Array) -> Array:
+        """(n, K): (x − μ_k)ᵀ Σ_k⁻¹ (x − μ_k), which is the squared length of L⁻¹ (x − μ_k)."""
+        inverses = zip(self.means_, self._L_inverse, strict=True)
+        distances = [squared_norms((X - mean) @ L_inverse.T) for mean, L_inverse in inverses]
+        return refuse_overflow(np.transpose(distances))
 
     def _prepare(self) -> None:
         if np.ndim(self.means) != 2 or len(self.means) < 2:
@@ -49,8 +61,13 @@ class GaussianRule(LogOddsClassifier):
         self.priors_ = class_priors(self.priors, self.classes_, np.ones(K))
         self.loss_ = checked_loss(self.loss, self.classes_)
 
-        self._L = _cholesky_roots(np.asarray(self.covariances, dtype=float), K, p)  # (K, p, p)
-        self._A = np.linalg.inv(self._L).mT
+        is_shared = np.shape(self.covariances) == (p, p)
+        given = [self.covariances] * K if is_shared else self.covariances
+        try:
+            self._L = np.linalg.cholesky(checked_covariances(given, K, p))  # (K, p, p)
+        except np.linalg.LinAlgError:
+            raise ValueError("A covariance is singular, so not positive definite.") from None
+        self._L_inverse = np.linalg.inv(self._L)
         self._is_fitted = True
 
     def fit(self, X: Data, y: Data = None) -> Self:
@@ -75,7 +92,7 @@ class GaussianRule(LogOddsClassifier):
 
     def distance_to_nearest_centre(self, X: Data) -> Array:
         """Each case's Mahalanobis distance to the nearest class mean."""
-        return np.sqrt(sphered_distances(self._new_cases(X), self.means_, self._A).min(axis=1))
+        return np.sqrt(self._squared_distances(self._new_cases(X)).min(axis=1))
 
     def class_covariances(self, features: Data = None) -> Array:
         """(K, m, m): each class's covariance of m features, by name or number; by default all."""
@@ -84,17 +101,3 @@ class GaussianRule(LogOddsClassifier):
 
     def _describe(self) -> str:
         return describe_groups(self)
-
-
-def _cholesky_roots(covariances: Array, K: int, p: int) -> Array:
-    if covariances.shape not in ((p, p), (K, p, p)):
-        raise ValueError(f"covariances must be {p} × {p} or {K} × {p} × {p}.")
-    roots = np.empty((K, p, p))
-    for k, covariance in enumerate(np.broadcast_to(covariances, roots.shape)):
-        if not (np.isfinite(covariance).all() and np.allclose(covariance, covariance.T, atol=0)):
-            raise ValueError(f"The covariance of class {k} must be finite and symmetric.")
-        try:
-            roots[k] = np.linalg.cholesky(covariance)
-        except np.linalg.LinAlgError:
-            raise ValueError(f"The covariance of class {k} is not positive definite.") from None
-    return roots

@@ -1,12 +1,8 @@
-"""Linear discriminant analysis: Gaussian classes that share one covariance W.
+"""Linear discriminant analysis (ESL §4.3): Gaussian classes that share one covariance W.
 
-    log P(k | x) = log π_k − (x − μ_k)ᵀ W⁻¹ (x − μ_k) / 2 + constant
+The terms in x² are then the same in every class's log density, which leaves the linear
 
-W is never inverted. As in R's MASS, the distance is measured in new coordinates:
-
-1. Sphere: find A with Aᵀ W A = I. For x A, Mahalanobis distance is Euclidean distance.
-2. Project: the K sphered means span at most K − 1 directions, Fisher's discriminants. Along any
-   other, a case is equally far from all the means, so only its scores on these matter.
+    δ_k(x) = xᵀ W⁻¹ μ_k − μ_kᵀ W⁻¹ μ_k / 2 + log π_k,        P(k | x) ∝ exp δ_k(x).
 
 Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
 """
@@ -17,21 +13,25 @@ import numpy as np
 
 from classics.core.decision import Loss, Priors, checked_loss, class_priors
 from classics.core.models import LogOddsClassifier
+from classics.discriminant import reports
 from classics.discriminant.degenerate import with_perfect_directions
-from classics.discriminant.fisher import discriminants
-from classics.discriminant.reports import describe_lda, flat_boundary, named_scores, wanted_columns
+from classics.discriminant.fisher import discriminants, with_fixed_signs
+from classics.discriminant.sphering import sphere, sphere_wide
 from classics.numerics.arrays import Array, Data, log, squared_norms
-from classics.numerics.centres import project, relative_distances, sphered_distances
+from classics.numerics.centres import recentred
 from classics.numerics.frozen import read_only
-from classics.numerics.moments import class_moments, residuals
-from classics.numerics.sphering import cross_products, sphere
+from classics.numerics.moments import column_means, column_squares, residuals
 
 
 class LDA(LogOddsClassifier):
     """Linear discriminant analysis.
 
-    After `fit` it predicts from `priors_`, `means_` (K × p) and `scaling_` (p × discriminants).
-    Read-only: `coef_`, `intercept_`, `centre_`, `proportion_of_trace_` and `rank_`.
+    priors: the π_k. By default the classes' shares of the cases; or "equal"; or K numbers.
+    loss: loss[i][j] is the cost of calling class i class j. By default every mistake costs 1.
+
+    `fit` checks the data and calls `_learn`, with the classes numbered 0, …, K − 1. `predict_proba`
+    is the softmax of `_log_odds`, and `predict` takes the likeliest class, or that of least loss.
+    It predicts from `priors_`, `means_` and `scaling_`; its other estimates are read-only.
     """
 
     def __init__(self, priors: Priors = None, loss: Loss = None) -> None:
@@ -39,63 +39,81 @@ class LDA(LogOddsClassifier):
         self.loss = loss
 
     def _learn(self, X: Array, y: Array) -> None:
-        n, K = len(y), len(self.classes_)
-        moments = class_moments(X, y)
-        self.priors_ = class_priors(self.priors, self.classes_, moments.counts)
+        (n, p), K = X.shape, len(self.classes_)
+        self.priors_ = class_priors(self.priors, self.classes_, np.bincount(y))
         self.loss_ = checked_loss(self.loss, self.classes_)
-        self.means_ = moments.means  # (K, p)
+        self.means_ = np.array([column_means(X[y == k]) for k in range(K)])  # (K, p)
+        R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
+        degrees = max(n - K, 1)
 
-        R = residuals(X, y, moments)  # (n, p): each case minus its class mean
-        W = cross_products(R, divisor=n - K)  # (p, p): the pooled covariance, Rᵀ R / (n − K)
+        # Sphere the pooled covariance: find A with A Aᵀ = W⁻¹.
+        if p <= max(n, 100):
+            W = R.T @ R / degrees  # (p, p)
+            A = sphere(W)
+        else:  # the same W, but too large to form
+            A = sphere_wide(R / np.sqrt(degrees))
+        self._rank = int(A.any(axis=0).sum())
+        self._variances = column_squares(R) / degrees  # (p,)
+        self._A = with_perfect_directions(A, X, R, self.means_)  # just A, unless W is singular
 
-        # Step 1: Aᵀ W A = I. Only a singular W has perfect directions.
-        self._sphering = sphere(W)
-        self._A = with_perfect_directions(self._sphering.matrix, X, R, self.means_)
-        # Step 2: the (p, d) discriminants, A times the principal axes of the sphered means.
-        self.scaling_, self._proportions = discriminants(self._A, moments, self.priors_)
+        # The sphered means span d ≤ K − 1 directions, and no other tells the classes apart.
+        scaling, self._proportions = discriminants(self._A, self.means_, self.priors_)
+        self.scaling_ = with_fixed_signs(scaling, self._variances, self.means_)  # (p, d)
+
+    def _times_inverse(self, means: Array) -> Array:
+        """means @ W⁻¹, in those d directions. The rest would add the same to every δ_k."""
+        return means @ self.scaling_ @ self.scaling_.T
+
+    def _delta(self, X: Array, means: Array) -> Array:
+        """(n, K): δ_k(x). log 0 is −∞, so a class of prior 0 is never chosen."""
+        slopes = self._times_inverse(means)  # (K, p): W⁻¹ μ_k
+        intercepts = log(self.priors_) - np.vecdot(means, slopes) / 2  # (K,)
+        return X @ slopes.T + intercepts
 
     def _log_odds(self, X: Array) -> Array:
-        scores, mean_scores = self._project(X), self._project(self.means_)  # (n, d), (K, d)
-        # (n, K): |scores − mean_scores_k|², less the terms in x², which all classes share
-        distances = relative_distances(scores, mean_scores)
-        return log(self.priors_) - distances / 2
-
-    def _project(self, X: Array) -> Array:
-        return project(X, self.centre_, self.scaling_)  # (X − centre_) @ scaling_
+        # `_delta(X, means_)`, with the origin moved to a class mean to avoid rounding
+        return recentred(self._delta, X, self.means_)
 
     # What a fitted model shows
 
     @property
     def centre_(self) -> Array:
-        """(p,): where the scores are 0."""
+        """(p,): where the scores of `transform` are 0."""
+        self._require_fit()
         return read_only(self.priors_ @ self.means_)
 
     @property
     def coef_(self) -> Array:
-        """(K, p): `X @ coef_.T + intercept_` are the log odds. Two classes have one row."""
-        slopes = self._project(self.means_) @ self.scaling_.T  # W⁻¹ (μ_k − centre)
+        """(K, p): the softmax of `X @ coef_.T + intercept_` is `predict_proba`.
+
+        Two classes have one row, which gives the log odds of the second against the first.
+        """
+        self._require_fit()
+        slopes = self._times_inverse(self.means_ - self.centre_)
         return read_only(np.diff(slopes, axis=0) if len(slopes) == 2 else slopes)
 
     @property
     def intercept_(self) -> Array:
-        """(K,); for two classes (1,), in the log odds of the second against the first."""
-        at_centre = log(self.priors_) - squared_norms(self._project(self.means_)) / 2
+        """(K,), or (1,) for two classes: see `coef_`."""
+        at_centre = self._delta(np.zeros_like(self.centre_), self.means_ - self.centre_)
         at_centre = np.diff(at_centre) if len(at_centre) == 2 else at_centre
         return read_only(at_centre - self.coef_ @ self.centre_)
 
     @property
     def proportion_of_trace_(self) -> Array:
         """Each discriminant's share of the variance between classes."""
+        self._require_fit()
         return read_only(self._proportions)
 
     @property
     def rank_(self) -> int:
         """The rank of W."""
-        return int(self._sphering.rank)
+        self._require_fit()
+        return self._rank
 
     def transform(self, X: Data) -> Array:
-        """(n, discriminants): the scores, which have unit variance within classes."""
-        return named_scores(self, self._project(self._new_cases(X)))
+        """(n, d): the scores on Fisher's discriminants, which have unit variance within classes."""
+        return reports.named_scores(self, (self._new_cases(X) - self.centre_) @ self.scaling_)
 
     def fit_transform(self, X: Data, y: Data) -> Array:
         """Fit, then score the same cases."""
@@ -103,20 +121,21 @@ class LDA(LogOddsClassifier):
 
     def boundary(self, first: Any, second: Any) -> tuple[Array, float]:
         """(w, c) such that the rule prefers the first class to the second where w·x + c > 0."""
-        return flat_boundary(self, first, second, lambda gap: gap @ self.scaling_ @ self.scaling_.T)
+        return reports.flat_boundary(self, first, second, self._times_inverse)
 
     def distance_to_nearest_centre(self, X: Data) -> Array:
         """Each case's Mahalanobis distance to the nearest class mean.
 
         Far from every mean a posterior is an extrapolation, however near 1 it is.
         """
-        return np.sqrt(sphered_distances(self._new_cases(X), self.means_, self._A).min(axis=1))
+        X = self._new_cases(X)
+        return np.sqrt(np.min([squared_norms((X - mean) @ self._A) for mean in self.means_], 0))
 
     def class_covariances(self, features: Data = None) -> Array:
         """(K, m, m): each class's covariance of m features, by name or number; by default all."""
-        columns = wanted_columns(self, features)
-        root = self._sphering.root()[columns]
+        columns, sds = reports.wanted_columns(self, features), np.sqrt(self._variances)[:, None]
+        root = (sds * np.linalg.pinv(sds * self._A, 1e-13).T)[columns]  # A⁻ᵀ, and W = A⁻ᵀ A⁻¹
         return np.array([root @ root.T] * len(self.classes_))
 
     def _describe(self) -> str:
-        return describe_lda(self, self._sphering.diagonal)
+        return reports.describe_lda(self, self._variances)

@@ -18,12 +18,12 @@ from classics.core.checks import check_count, check_number, warn
 from classics.core.decision import Loss, Priors, checked_loss, class_priors
 from classics.core.models import LogOddsClassifier
 from classics.core.text import matrix_table, sections
-from classics.discriminant.diagonal import pooled_variances
+from classics.discriminant.degenerate import with_perfect_features
 from classics.discriminant.reports import named_scores, score_names
 from classics.numerics.arrays import TIE, Array, Data, largest, log, nonzero_by_size, ratio
-from classics.numerics.centres import project, relative_distances
+from classics.numerics.centres import recentred
 from classics.numerics.frozen import read_only
-from classics.numerics.moments import class_moments, differ
+from classics.numerics.moments import column_means, column_squares, differ, residuals
 
 MOST_STEPS = 10_000
 
@@ -63,9 +63,15 @@ class PenalizedLDA(LogOddsClassifier):
     """Sparse discriminant vectors, then the nearest class mean in their scores, with the priors.
 
     The scores are taken to have unit variance, as they would if the features were uncorrelated.
-    With `lam=0` it is DLDA.
-    The entries of a unit vector are about 1 / √p, so useful values of `lam` are of that size.
-    After `fit`: `priors_`, `means_`, `scaling_` (p × discriminants); `selected_`, `centre_`.
+    It predicts from `priors_`, `means_` and `scaling_` (p × d).
+
+    lam: the λ above; 0 gives DLDA. Useful values are near 1 / √p, like a unit vector's entries.
+    n_components: the most vectors to find; by default K − 1.
+    priors: the π_k. By default the classes' shares of the cases; or "equal"; or K numbers.
+    loss: loss[i][j] is the cost of calling class i class j. By default every mistake costs 1.
+
+    `fit` checks the data and calls `_learn`, with the classes numbered 0, …, K − 1. `predict_proba`
+    is the softmax of `_log_odds`, and `predict` takes the likeliest class, or that of least loss.
     """
 
     def __init__(
@@ -83,13 +89,14 @@ class PenalizedLDA(LogOddsClassifier):
     def _learn(self, X: Array, y: Array) -> None:
         lam, K = check_number(self.lam, "lam"), len(self.classes_)
         wanted = K if self.n_components is None else check_count(self.n_components, "n_components")
-        moments = class_moments(X, y)
-        self.priors_ = class_priors(self.priors, self.classes_, moments.counts)
+        self.priors_ = class_priors(self.priors, self.classes_, np.bincount(y))
         self.loss_ = checked_loss(self.loss, self.classes_)
-        self.means_ = moments.means  # (K, p)
-        class_shares = moments.counts / len(y)
+        self.means_ = np.array([column_means(X[y == k]) for k in range(K)])  # (K, p)
+        class_shares = np.bincount(y) / len(y)
         self._centre = class_shares @ self.means_
-        self._sds = np.sqrt(pooled_variances(moments))  # (p,)
+        R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
+        variances = column_squares(R) / max(len(y) - K, 1)  # (p,): Σ_i R_ij² / (n − K)
+        self._sds = np.sqrt(with_perfect_features(variances, self.means_))  # changes only a 0
 
         gaps = np.where(differ(self.means_), self.means_ - self._centre, 0)  # 0 if mere rounding
         root = np.sqrt(class_shares)[:, None] * ratio(gaps, self._sds)  # (K, p): B = rootᵀ root
@@ -98,31 +105,34 @@ class PenalizedLDA(LogOddsClassifier):
             warn(f"At lam={lam:g} no feature is left, so the priors decide. Lower lam.")
         self.scaling_ = ratio(vectors, self._sds).T  # (p, d), in the features' own units
 
-    def _log_odds(self, X: Array) -> Array:
-        scores, mean_scores = self._project(X), self._project(self.means_)  # (n, d), (K, d)
-        # (n, K): |scores − mean_scores_k|², less the terms in x², which all classes share
-        distances = relative_distances(scores, mean_scores)
-        return log(self.priors_) - distances / 2
+    def _delta(self, X: Array, means: Array) -> Array:
+        """(n, K): log π_k − |z − m_k|² / 2 for the scores z, less the |z|² that all k share."""
+        M = means @ self.scaling_  # (K, d): row k is m_k, the scores of the mean of class k
+        slopes = M @ self.scaling_.T  # (K, p): z·m_k = x·slopes_k
+        return X @ slopes.T - (M**2).sum(axis=1) / 2 + log(self.priors_)
 
-    def _project(self, X: Array) -> Array:
-        return project(X, self.centre_, self.scaling_)  # (X − centre_) @ scaling_
+    def _log_odds(self, X: Array) -> Array:
+        # `_delta(X, means_)`, with the origin moved to a class mean to avoid rounding
+        return recentred(self._delta, X, self.means_)
 
     # What a fitted model shows
 
     @property
     def centre_(self) -> Array:
         """(p,): the mean of the learning set, where the scores are 0."""
+        self._require_fit()
         return read_only(self._centre)
 
     @property
     def selected_(self) -> Array:
         """The features that some vector uses, by falling standardised coefficient."""
+        self._require_fit()
         sizes = np.abs(self.scaling_).max(axis=1, initial=0) * self._sds
         return read_only(nonzero_by_size(sizes))
 
     def transform(self, X: Data) -> Array:
         """(n, discriminants): the scores."""
-        return named_scores(self, self._project(self._new_cases(X)))
+        return named_scores(self, (self._new_cases(X) - self._centre) @ self.scaling_)
 
     def fit_transform(self, X: Data, y: Data) -> Array:
         """Fit, then score the same cases."""

@@ -1,9 +1,6 @@
-"""Quadratic discriminant analysis: Gaussian classes, each with its own covariance Σ_k.
+"""Quadratic discriminant analysis (ESL 4.12): Gaussian classes, each with its own covariance.
 
-    log P(k | x) = log π_k − (x − μ_k)ᵀ Σ_k⁻¹ (x − μ_k) / 2 − log det Σ_k / 2 + constant
-
-Σ_k is never inverted. It is "sphered", by a matrix A_k with A_k A_kᵀ = Σ_k⁻¹, so that the
-Mahalanobis distance above is the squared length of (x − μ_k) A_k.
+    δ_k(x) = log π_k − log det Σ_k / 2 − (x − μ_k)ᵀ Σ_k⁻¹ (x − μ_k) / 2,    P(k | x) ∝ exp δ_k(x)
 
 Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
 """
@@ -12,19 +9,22 @@ import numpy as np
 
 from classics.core.decision import Loss, Priors, checked_loss, class_priors
 from classics.core.models import LogOddsClassifier
-from classics.discriminant.degenerate import refuse_singular_classes, refuse_small_classes
+from classics.discriminant import degenerate
 from classics.discriminant.reports import describe_groups, wanted_columns
-from classics.numerics.arrays import Array, Data, log
-from classics.numerics.centres import sphered_distances
+from classics.discriminant.sphering import sphere
+from classics.numerics.arrays import Array, Data, log, squared_norms
 from classics.numerics.frozen import read_only
-from classics.numerics.moments import class_moments, residuals
-from classics.numerics.sphering import sphere
+from classics.numerics.moments import column_means, residuals
 
 
 class QDA(LogOddsClassifier):
-    """Quadratic discriminant analysis. Every class needs more cases than there are features.
+    """Quadratic discriminant analysis. It refuses a class whose covariance is singular.
 
-    After `fit`: `priors_`, `means_` (K × p) and `covariances_` (K × p × p).
+    priors: the π_k. By default the classes' shares of the cases; or "equal"; or K numbers.
+    loss: loss[i][j] is the cost of calling class i class j. By default every mistake costs 1.
+
+    `fit` checks the data and calls `_learn`, with the classes numbered 0, …, K − 1. `predict_proba`
+    is the softmax of `_log_odds`, and `predict` takes the likeliest class, or that of least loss.
     """
 
     def __init__(self, priors: Priors = None, loss: Loss = None) -> None:
@@ -32,45 +32,51 @@ class QDA(LogOddsClassifier):
         self.loss = loss
 
     def _learn(self, X: Array, y: Array) -> None:
-        moments = class_moments(X, y)
-        refuse_small_classes(moments.counts, X.shape[1], self.classes_)
-        self.priors_ = class_priors(self.priors, self.classes_, moments.counts)
+        p, K = X.shape[1], len(self.classes_)
+        degenerate.refuse_huge_covariances(np.bincount(y), p, self.classes_)
+        self.priors_ = class_priors(self.priors, self.classes_, np.bincount(y))
         self.loss_ = checked_loss(self.loss, self.classes_)
-        self.means_ = moments.means  # (K, p)
+        self.means_ = np.array([column_means(X[y == k]) for k in range(K)])  # (K, p)
+        R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
+        covariances = np.empty((K, p, p))
+        for k in range(K):
+            R_k = R[y == k]
+            covariances[k] = R_k.T @ R_k / max(len(R_k) - 1, 1)
+        self._factorise(covariances, np.bincount(y))
 
-        R = residuals(X, y, moments)  # (n, p): each case minus its class mean
-        covariances = []
-        for k, n_k in enumerate(moments.counts):
-            R_k = R.compress(y == k, axis=0)  # (n_k, p): the rows of class k
-            covariances.append(R_k.T @ R_k / (n_k - 1))
-        self.covariances_ = np.array(covariances)  # (K, p, p); the setter below spheres them
+    def _factorise(self, covariances: Array, counts: Array | None = None) -> None:
+        """Keep the Σ_k, and what δ_k needs of them. The counts only explain a refusal."""
+        A = sphere(covariances)  # (K, p, p): A_k A_kᵀ = Σ_k⁻¹
+        degenerate.refuse_singular_classes(A, counts, self.classes_, self.feature_names_)
+        self._covariances, self._A = covariances, A
+        self._log_determinants = np.linalg.slogdet(covariances).logabsdet  # (K,)
 
     def _log_odds(self, X: Array) -> Array:
-        A, log_determinants = self._sphering.matrix, self._sphering.log_determinant
-        distances = sphered_distances(X, self.means_, A)  # (n, K): |(x − μ_k) A_k|²
-        return log(self.priors_) - log_determinants / 2 - distances / 2
+        """(n, K): δ_k(x)."""
+        return log(self.priors_) - self._log_determinants / 2 - self._squared_distances(X) / 2
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _squared_distances(self, X: Array) -> Array:
+        """(n, K): (x − μ_k)ᵀ Σ_k⁻¹ (x − μ_k), which is the squared length of (x − μ_k) A_k."""
+        distances = [squared_norms((X - mean) @ self._A[k]) for k, mean in enumerate(self.means_)]
+        return degenerate.refuse_overflow(np.transpose(distances))
+
+    # What a fitted model shows
 
     @property
     def covariances_(self) -> Array:
         """(K, p, p). To change them, assign a whole new array: the model then predicts from it."""
+        if not hasattr(self, "_covariances"):  # a subclass may read them in `_learn`
+            self._require_fit()
         return read_only(self._covariances)
 
     @covariances_.setter
-    def covariances_(self, covariances: Array) -> None:
-        covariances = np.array(covariances, dtype=float)
-        K, p = self.means_.shape
-        if covariances.shape != (K, p, p) or not np.isfinite(covariances).all():
-            raise ValueError(f"covariances_ must be {K} × {p} × {p} finite numbers.")
-        sphering = sphere(covariances)
-        refuse_singular_classes(sphering, self.classes_, self.feature_names_)
-        self._covariances, self._sphering = covariances, sphering
-
-    # What a fitted model shows
+    def covariances_(self, covariances: Data) -> None:
+        self._factorise(degenerate.checked_covariances(covariances, *self.covariances_.shape[:2]))
 
     def distance_to_nearest_centre(self, X: Data) -> Array:
         """Each case's Mahalanobis distance to the nearest class mean."""
-        distances = sphered_distances(self._new_cases(X), self.means_, self._sphering.matrix)
-        return np.sqrt(distances.min(axis=1))
+        return np.sqrt(self._squared_distances(self._new_cases(X)).min(axis=1))
 
     def class_covariances(self, features: Data = None) -> Array:
         """(K, m, m): each class's covariance of m features, by name or number; by default all."""

@@ -1,64 +1,49 @@
-"""Sums over the rows that share a label: their count, their mean, and their squares about it.
-
-X may have leading axes, (..., n, p), to treat many arrays with the same labels in one call.
-"""
-
-from typing import NamedTuple
+"""Means and differences that are exact in a constant column. X may have leading axes."""
 
 import numpy as np
 
-from classics.numerics.arrays import EPSILON, Array, blocks, indicators
+from classics.numerics.arrays import EPSILON, Array
 
 
-class Moments(NamedTuple):
-    """For each of the K labels."""
+def column_means(X: Array) -> Array:
+    """`X.mean(axis=0)`, for (n, p). The rest only corrects rounding.
 
-    counts: Array  # (K,)
-    means: Array  # (..., K, p)
-    squares: Array  # (..., K, p): Σ (x − mean)², and exactly 0 if x varies by rounding alone
-
-
-def class_moments(X: Array, y: Array) -> Moments:
-    """The count, mean and sum of squares of the rows of X with each label 0, …, K − 1 in y.
-
-    >>> X, y = np.array([[1.0], [3], [4], [6], [8]]), np.array([0, 0, 1, 1, 1])
-    >>> [part.tolist() for part in class_moments(X, y)]
-    [[2, 3], [[2.0], [6.0]], [[2.0], [8.0]]]
+    >>> column_means(np.array([[1.0, 0.1], [2, 0.1], [6, 0.1]])).tolist()
+    [3.0, 0.1]
     """
-    # Σ (x − mean)² = Σ (x − a)² − n (mean − a)² for any a. With a = 0 the subtraction would
-    # cancel all the digits of data far from 0, so a is one of the label's own rows.
-    counts, (*batch, n, p) = np.bincount(y), X.shape
-    K = len(counts)
-    examples = np.empty(K, dtype=int)
-    examples[y] = np.arange(n)
-    anchors = X[..., examples, :]
-    sums, squares = np.zeros((2, *batch, K, p))
-    for rows in blocks(n, max(p, K), at_least=16):
-        shifted = anchors.take(y[rows], axis=-2)
-        np.subtract(X[..., rows, :], shifted, out=shifted)
-        members = indicators(y[rows], K)  # (K, rows)
-        sums += members @ shifted
-        squares += members @ np.square(shifted, out=shifted)
-
-    offsets = sums / counts[:, None]
-    means = anchors + offsets
-    squares -= sums * offsets
-    squares[squares <= 4 * EPSILON**2 * counts[:, None] * means**2] = 0.0
-    return Moments(counts, means, squares)
+    means = np.ones(X.shape[-2]) @ X / X.shape[-2]
+    delicate = _columns_with(np.abs(X[..., 0, :] - means) < 1e-5 * np.abs(means))
+    if len(delicate):
+        means[..., delicate] += (X[..., delicate] - means[..., None, delicate]).mean(axis=-2)
+    return means
 
 
-def residuals(X: Array, y: Array, moments: Moments) -> Array:
-    """X − means[y], (..., n, p), and exactly 0 where that is rounding alone.
+def residuals(X: Array, y: Array, means: Array) -> Array:
+    """`X - means[y]`. The rest only turns mere rounding, such as 0.1 + 0.2 − 0.3, into 0.
 
-    >>> X, y = np.array([[1.0], [3], [4], [6], [8]]), np.array([0, 0, 1, 1, 1])
-    >>> residuals(X, y, class_moments(X, y)).T
-    array([[-1.,  1., -2.,  0.,  2.]])
+    >>> residuals(np.array([[1.0], [3], [0.1 + 0.2]]), np.array([0, 0, 1]), np.array([[2], [0.3]]))
+    array([[-1.],
+           [ 1.],
+           [ 0.]])
     """
-    differences = moments.means.take(y, axis=-2)
-    np.subtract(X, differences, out=differences)
-    if not moments.squares.all():
-        differences *= (moments.squares > 0).take(y, axis=-2)
-    return differences
+    R = means.take(y, axis=-2)
+    np.subtract(X, R, out=R)
+    rounding = 4 * EPSILON * np.abs(means)
+    one_of_each = np.zeros(means.shape[-2], dtype=int)
+    one_of_each[y] = np.arange(len(y))
+    delicate = _columns_with(np.abs(R[..., one_of_each, :]) < rounding)
+    if len(delicate):
+        R[..., delicate] *= np.abs(R[..., delicate]) >= rounding[..., delicate].take(y, axis=-2)
+    return R
+
+
+def column_squares(R: Array) -> Array:
+    """`(R**2).sum(axis=0)`, without the copy.
+
+    >>> column_squares(np.array([[3.0, 1], [4, 0]]))
+    array([25.,  1.])
+    """
+    return np.einsum("...ij,...ij->...j", R, R)
 
 
 def differ(means: Array) -> Array:
@@ -68,3 +53,7 @@ def differ(means: Array) -> Array:
     array([False,  True])
     """
     return np.ptp(means, axis=-2) > 4 * EPSILON * np.abs(means).max(axis=-2)
+
+
+def _columns_with(flags: Array) -> Array:
+    return np.flatnonzero(flags.reshape(-1, flags.shape[-1]).any(axis=0))

@@ -16,16 +16,17 @@ from classics.core.table import Table
 from classics.core.text import matrix_table
 from classics.numerics.arrays import Array, Data, largest, ratio
 from classics.numerics.frozen import read_only
-from classics.numerics.moments import Moments, class_moments, differ
+from classics.numerics.moments import column_means, column_squares, differ, residuals
 
 
-def bss_wss(moments: Moments) -> Array:
+def bss_wss(X: Array, y: Array) -> Array:
     """Each feature's ratio: 0 if it is constant, ∞ if it varies only between classes."""
-    counts, means, squares = moments
-    shifted = means - means[0]  # (K, p): small numbers, however far from 0 the data lie
-    overall = counts @ shifted / counts.sum()
+    counts = np.bincount(y)
+    means = np.array([column_means(X[y == k]) for k in range(len(counts))])  # (K, p)
+    shifted = means - means[0]  # the same spread in small numbers, which keep their digits
+    overall = counts @ shifted / len(y)
     between = counts @ (shifted - overall) ** 2
-    within = squares.sum(axis=0)
+    within = column_squares(residuals(X, y, means))  # Σ_i (X − means[y])²
     if within.all():
         return between / within
     return np.where((within == 0) & differ(means), np.inf, ratio(between, within))
@@ -35,6 +36,7 @@ class SelectFeatures(Transformer):
     """The k features of largest BSS/WSS, or all if there are fewer; ties go to the earliest.
 
     With `positive`, the ratio is that of this one class against all the rest.
+    `fit` checks the data and calls `_learn`; `transform` checks new cases and calls `_transform`.
     After `fit`: `scores_` for every feature, and `selected_`, the kept positions, best first.
 
     Definition: tests/definitions/preprocessing.py. Properties: tests/spec/test_preprocessing.py.
@@ -48,7 +50,7 @@ class SelectFeatures(Transformer):
         classes, y = as_classes(labels, len(X))
         if self.positive is not None:
             y = (y == find_class(self.positive, classes, "positive")).astype(int)
-        self._ratios = bss_wss(class_moments(X, y))
+        self._ratios = bss_wss(X, y)
         self.selected_ = largest(self._ratios, check_count(self.k, "k"))
 
     def _transform(self, X: Table) -> Table:
@@ -57,6 +59,7 @@ class SelectFeatures(Transformer):
     @property
     def scores_(self) -> Array:
         """(p,): each feature's BSS/WSS."""
+        self._require_fit()
         return read_only(self._ratios)
 
     def _describe(self) -> str:

@@ -9,7 +9,7 @@ from classics.core.features import as_table, check_values
 from classics.core.text import MOST_ROWS, listing, text_table
 from classics.numerics.arrays import Array, Data, ratio
 from classics.numerics.distributions import two_sided_p
-from classics.numerics.moments import class_moments, differ
+from classics.numerics.moments import column_means, column_squares, differ, residuals
 
 
 class TTests(NamedTuple):
@@ -46,22 +46,25 @@ def t_tests(X: Data, y: Data, positive: Any = None, equal_variance: bool = True)
             f"Say which of {listing(classes)} to test against the rest, with positive=."
         )
     k = 1 if positive is None else find_class(positive, classes, "positive")
-    moments = class_moments(np.asarray(table), (codes == k).astype(int))
-    n = moments.counts[:, None]
+    X, y = np.asarray(table), (codes == k).astype(int)
+    means = np.array([column_means(X[y == 0]), column_means(X[y == 1])])
+    R = residuals(X, y, means)
+    squares = np.array([column_squares(R[y == 0]), column_squares(R[y == 1])])
+    n = np.bincount(y)[:, None]
     if n.sum() < 3 or (n.min() < 2 and not equal_variance):
         raise ValueError(f"Classes of {n[0, 0]} and {n[1, 0]} cases are too small for this test.")
 
     degrees = np.full(table.shape[1], n.sum() - 2.0)
     if equal_variance:
-        pooled = moments.squares.sum(axis=0) / degrees
+        pooled = squares.sum(axis=0) / degrees
         variance = pooled * (1 / n).sum()  # of the difference between the means
     else:
-        parts = moments.squares / (n - 1) / n  # the variance of each mean
+        parts = squares / (n - 1) / n  # the variance of each mean
         variance = parts.sum(axis=0)
         inverse = (ratio(parts, variance) ** 2 / (n - 1)).sum(axis=0)  # Satterthwaite
         np.divide(1, inverse, out=degrees, where=inverse > 0)
 
-    difference = moments.means[1] - moments.means[0]
-    perfect = (variance == 0) & differ(moments.means)
+    difference = means[1] - means[0]
+    perfect = (variance == 0) & differ(means)
     t = np.where(perfect, np.copysign(np.inf, difference), ratio(difference, np.sqrt(variance)))
     return TTests(t, two_sided_p(t, degrees), difference, degrees, table.labels)

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
 from classics.discriminant import diagonal, lda, qda
-from classics.numerics.sphering import sphere
+from classics.discriminant.sphering import sphere
 from tests.definitions import discriminants as textbook
 from tests.estimators import answer
 
@@ -71,6 +71,9 @@ def test_shrinking_the_pooled_covariance_takes_effect_however_wide_the_data(p):
         (c.LDA, lda, "sphere", lambda W: sphere(shrunk(W))),
         (c.QDA, qda, "sphere", lambda S: sphere(shrunk(S))),
         (c.DLDA, diagonal, "with_perfect_features", lambda variances, _: variances + 1),
+        (c.LDA, lda, "sphere", lambda W: sphere(np.diag(W.diagonal()))),
+        (c.QDA, qda, "log", lambda priors: 3 * priors.cumsum()),
+        (c.DQDA, diagonal, "log", lambda priors: 3 * priors.cumsum()),
     ],
 )
 def test_leave_one_out_does_not_bypass_a_shrunken_covariance(Model, module, name, changed):
@@ -140,3 +143,41 @@ def test_copies_of_wide_cases_make_no_direction_perfect():
     X, y = sample(n=12, p=60)
     twice = c.LDA().fit(np.vstack([X, X]), np.append(y, y))
     assert_allclose(twice.scaling_, c.LDA().fit(X, y).scaling_ * np.sqrt(21 / 18))
+
+
+@pytest.mark.parametrize("Model", [c.LDA, c.DLDA, c.PenalizedLDA])
+def test_distant_classes_are_told_apart_however_far_off_the_case(Model):
+    model = Model().fit([[-1], [0], [1], [199], [200], [201]], [0, 0, 0, 1, 1, 1])
+    assert_array_equal(model.predict_proba([[-1e19], [1e19]]), np.eye(2))
+
+
+@pytest.mark.parametrize("Model", [c.LDA, c.DLDA])
+def test_a_perfect_feature_says_nothing_of_classes_that_share_its_value(Model):
+    X, y = sample()
+    model = Model().fit(np.column_stack([X, y > 0]), y)
+    near, far = (model.predict_proba(np.column_stack([X, [x] * len(X)])) for x in (1, 1e4))
+    assert_allclose(far, near, atol=1e-7)
+
+
+@pytest.mark.parametrize("Model", [c.LDA, c.DLDA, c.QDA, c.DQDA])
+def test_overflow_is_refused(Model):
+    X, y = sample()
+    X = X * 1e-120 + (Model in (c.LDA, c.DLDA)) * 1e-105 * y[:, None]
+    with pytest.raises(ValueError, match="overflow"):
+        Model().fit(X * 1e-25, y).predict_proba(np.full((1, 4), 1e149))
+
+
+def test_qda_checks_its_covariances():
+    with pytest.raises(AttributeError, match="not fitted"):
+        _ = c.QDA().covariances_
+    model = c.QDA().fit(*sample())
+    with pytest.raises(ValueError, match="symmetric"):
+        model.covariances_ = [np.tri(4)] * 3
+    with pytest.raises(ValueError, match="positive definite"):
+        model.covariances_ = [-np.eye(4)] * 3
+
+
+def test_qda_takes_a_shrunken_covariance_from_few_cases():
+    X, y = sample(p=20)
+    with mock.patch.object(qda, "sphere", lambda S: sphere(shrunk(S))):
+        assert c.QDA().fit(X, y).covariances_.shape == (3, 20, 20)
