@@ -70,24 +70,29 @@ class KNN(ProbabilisticClassifier):
         return normalised(votes)  # each row ÷ its sum
 
     def _nearest(self, X: Array, k: int, groups: Array | None = None) -> Iterator[Sequence[Array]]:
-        """For m rows of X at a time, s ≥ k learning cases, nearest first, with all that can vote.
+        """For m `rows` of X at a time, s learning `cases`, nearest first: every voter is there.
 
         `cases` and `distances` are (m, s). `ballots` is (m, s, classes): each case's weight,
         in the column of its class.
         """
         distance = DISTANCES[self._metric]
         ballot_of_class = np.diag(self._class_weights)
-        # Shortlist. `copies` is 1, or more for a heap of identical cases, or 0 for one left out.
+        # Shortlist the cases. Their `copies` are 1, except for an entry that stands for several
+        # identical cases, and 0 for one that is in the row's own group or only pads the table.
         for rows, cases, copies in shortlists(X, self._X, self._y, k, distance, groups):
+            # Measure.
             if distance is None:  # precomputed
                 distances = X[rows[:, None], cases]
             else:
                 distances = distance(X[rows, None], self._X[cases])
-            distances[copies == 0] = np.inf
-            by_distance = np.arange(len(rows))[:, None], distances.argsort(axis=1, kind="stable")
-            cases, copies = cases[by_distance], copies[by_distance]
+            distances[copies == 0] = distances.max()  # so that they take no neighbour's place
+
+            # Sort.
+            order = np.argsort(distances, axis=1, kind="stable")
+            cases = np.take_along_axis(cases, order, axis=1)
+            copies = np.take_along_axis(copies, order, axis=1)
             ballots = ballot_of_class.take(self._y[cases], axis=0) * copies[:, :, None]
-            yield rows, cases, distances[by_distance], ballots
+            yield rows, cases, np.take_along_axis(distances, order, axis=1), ballots
 
     def _count(self, distances: Array, ballots: Array, k: int) -> Array:
         """(m, classes): the sum of the ballots of each row's k nearest cases."""

@@ -20,7 +20,8 @@ def shortlists(
         yield rows, cases, copies
 
     for any `distance`. The rest is only speed: rows come in blocks, cases too far to matter are
-    dropped, and some identical cases of one label come as one entry, with more `copies`.
+    dropped, some identical cases of one label come as one entry with more `copies`, and short
+    lists are padded with entries of 0 copies.
     With `groups` (numbered from 0), A is B. With no distance, A holds the distances to B.
 
     >>> B = np.array([[0.0], [1.0], [3.0], [5.0], [9.0]])
