@@ -75,10 +75,11 @@ def cheapest_cuts(
         running[..., places.ends - 1] -= totals[-1]  # so that the next list starts from 0
         running.ravel().cumsum(out=running.ravel(), dtype=running.dtype)
 
-        costs = np.empty(rank.shape)
-        for part in blocks(rank.shape[1], len(running) * len(rank), COSTED_AT_ONCE, at_least=512):
-            left = _in_floats(running, unit_at, part)
-            costs[:, part] = cost(left, total_at[..., part] - left)
+        costs, total = np.empty(rank.shape), np.broadcast_to(total_at, running.shape)
+        for f in blocks(len(rank), running[:, 0].size, COSTED_AT_ONCE):
+            for part in blocks(rank.shape[1], len(running), COSTED_AT_ONCE):
+                left = _in_floats(running[:, f], unit_at, part)
+                costs[f, part] = cost(left, total[:, f, part] - left)
         np.putmask(costs, (rank >= next_rank) | (next_rank == X.missing), np.inf)
         least = places.minima(costs)
         best = places.first_true(costs <= places.spread(least + tolerance))

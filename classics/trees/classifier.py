@@ -141,7 +141,7 @@ class ClassificationTree(ProbabilisticClassifier):
 
     def _cross_validated(self) -> PruningPath:
         if self._path is None:
-            if self._source is None or self._source.folds is None:
+            if self._source is None or self._source.full_tree is None:
                 raise AttributeError(
                     "The pruning path needs the learning cases, which a tree that was pickled or "
                     "grown in an ensemble does not have. Fit it to them again."
@@ -250,7 +250,7 @@ class Source(NamedTuple):
 
     cases: LearningSet
     sample: Sample
-    full_tree: Tree
+    full_tree: Tree | None = None  # None in an ensemble
     folds: Folds = None
     groups: Data = None
 

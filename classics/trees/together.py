@@ -46,7 +46,7 @@ class TreeFitter:
         for tree, sample in zip([*trees for trees in grown], samples, strict=True):
             model = object.__new__(ClassificationTree)
             vars(model).update(vars(self._blank))
-            model._tree, model._source = tree, Source(self._cases, sample, tree)
+            model._tree, model._source = tree, Source(self._cases, sample)
             models.append(model)
         return models
 
