@@ -146,9 +146,9 @@ class ClassificationTree(ProbabilisticClassifier):
                     "The pruning path needs the learning cases, which a tree that was pickled or "
                     "grown in an ensemble does not have. Fit it to them again."
                 )
-            cases, sample, full_tree, folds, groups = self._source
+            cases, sample, _, folds, groups = self._source
             fold = assign_folds(folds, cases.y, sample.seed, groups)
-            self._path = pruning_path(full_tree, sample, fold, cases, self._settings)
+            self._path = pruning_path(self._source.full_tree, sample, fold, cases, self._settings)
         return self._path
 
     def __getstate__(self) -> dict[str, Any]:
