@@ -127,7 +127,7 @@ def test_the_leave_one_out_shortcut_equals_refitting(Model, sample, with_options
 
 
 @pytest.mark.parametrize("Model", [c.LDA, c.QDA, c.DLDA, c.DQDA, c.FisherLDA, c.KNN])
-def test_on_regular_data_leave_one_out_takes_one_fit_and_one_to_check_it(Model, diabetes, monkeypatch):
+def test_on_regular_data_leave_one_out_takes_one_fit_and_a_check(Model, diabetes, monkeypatch):
     """Otherwise the property above would compare refitting with itself."""
     fits, learn = [], Model._learn
     monkeypatch.setattr(Model, "_learn", lambda *given: fits.append(learn(*given)))
