@@ -1,13 +1,4 @@
-"""Local regression (loess): around each point x, a polynomial fitted by weighted least squares.
-
-    minimise   Σ w_i (y_i − polynomial(x_i − x))²,     w_i = (1 − (d_i / radius)³)³
-
-d_i is case i's distance from x, and the radius takes in the share `span` of the cases. The fit at
-x is the polynomial's intercept. That is linear in y, so the fitted values are S y, and the
-effective degrees of freedom are the trace of S.
-
-Definition: tests/definitions/smoothers.py. Properties: tests/spec/test_smoothers.py.
-"""
+"""Local regression. Definition: tests/definitions/smoothers.py."""
 
 from collections.abc import Iterator
 from itertools import combinations_with_replacement
@@ -18,24 +9,22 @@ import numpy as np
 
 from classics.core.checks import check_count, check_number
 from classics.core.models import Regressor
-from classics.nonlinear.smoothers import (
-    check_few_features,
-    describe_smoothness,
-    leaving_together,
-    stiffest_best,
-)
+from classics.nonlinear.smoothers import SUMMARY, check_few_features, first_least, group_numbers
 from classics.numerics.arrays import Array, Data, blocks, ratio, squared_norms
 from classics.numerics.columns import means_and_sds
-from classics.numerics.roots import intercept_weights
 
 SPANS = (1.0, 0.75, 0.6, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.07, 0.05)
 
 
 class LocalRegression(Regressor):
-    """Loess, with distances in standard deviations. Every point costs a pass over the data.
+    """Loess: around each point x0, a polynomial of `degree` 0, 1 or 2, by weighted least squares.
 
-    Without `span`, it is chosen from SPANS by leave-one-out.
-    After `fit`: `span_`, `df_`, `loo_error_`, and the cases, `X_` (standardised) and `y_`.
+        minimise   Σ w_i (y_i − polynomial(x_i − x0))²,     w_i = (1 − (|x_i − x0| / radius)³)³
+
+    The fit at x0 is the polynomial's intercept, which is linear in y: the fitted values are S y.
+    Distances are in standard deviations. The radius takes in the share `span` of the cases; by
+    default, the one of SPANS that does best by leave-one-out. `fit` and `predict` check the data,
+    then call `_learn` and `_predict`. After `fit`: `span_`, `X_` (standardised) and `y_`.
     """
 
     def __init__(self, span: float | None = None, degree: int = 2) -> None:
@@ -53,81 +42,87 @@ class LocalRegression(Regressor):
             raise ValueError(f"degree must be 0, 1 or 2, not {self.degree}.")
         self._means, self._sds = means_and_sds(X)
         self.X_, self.y_ = ratio(X - self._means, self._sds), y.copy()
-        self._groups = leaving_together(X, y, groups)
+        self._groups = group_numbers(groups, len(y))
         if self.span is None:
-            errors = np.array([self._loo_error(span) for span in SPANS])
-            self.span_ = SPANS[stiffest_best(errors, y)]
+            self.span_ = SPANS[first_least(np.array([self._loo_error(s) for s in SPANS]), y)]
+        elif self.span == 0:
+            raise ValueError("span must be above 0.")
         else:
             self.span_ = check_number(self.span, "span", 0, 1)
-            if self.span_ == 0:
-                raise ValueError("span must be above 0.")
 
     def _predict(self, X: Array) -> Array:
         points, mean = ratio(X - self._means, self._sds), self.y_.mean()
         fitted = np.empty(len(points))
-        for rows in self._blocks(len(points)):
-            terms, weights = self._regressions(points[rows], self.span_)
-            S = intercept_weights(terms, weights)  # (points, n): each y_i's part in each fit
-            fitted[rows] = mean + S @ (self.y_ - mean)
+        for rows, B, w in self._neighbourhoods(points, self.span_):
+            fitted[rows] = mean + smoother_rows(B, w) @ (self.y_ - mean)  # S y, with less rounding
         return fitted
 
-    def _regressions(self, points: Array, span: float) -> tuple[Array, Array]:
-        """Around each point: the polynomial's terms, (points, terms, n), and the cases' weights."""
-        offsets = self.X_.T - points[:, :, None]  # (points, p, n)
-        distances = np.sqrt(squared_norms(offsets.mT))  # (points, n)
-        q = max(int(span * len(self.y_) + 1e-5), 1)
-        to_qth_nearest = np.partition(distances, q - 1)[:, q - 1, None]
-        radius = to_qth_nearest * (1 + 1e-8) + 1e-12  # a hair more, in case all q are just so far
-        terms = polynomial_terms(offsets / radius[:, :, None], self.degree_)
-        return terms, tricube(distances / radius)
+    def _neighbourhoods(self, points: Array, span: float) -> Iterator[tuple[slice, Array, Array]]:
+        """For a few points at a time: which, the polynomial's terms B and the cases' weights w."""
+        (n, p), degree = self.X_.shape, self.degree_
+        q, terms = max(int(span * n + 1e-5), 1), comb(p + max(degree, 1), p)
+        for rows in blocks(len(points), terms * (n + terms)):
+            offsets = self.X_.T - points[rows, :, None]  # (points, p, n)
+            distances = np.sqrt(squared_norms(offsets.mT))  # (points, n)
+            to_qth_nearest = np.partition(distances, q - 1)[:, q - 1, None]
+            radius = to_qth_nearest * (1 + 1e-8) + 1e-12  # a hair more, lest all q have weight 0
+            B = polynomial_terms(offsets / radius[:, :, None], degree)
+            yield rows, B, tricube(distances / radius)
 
     def _loo_error(self, span: float) -> float:
         """Predict each case with no weight on itself or its group, but with the same radius."""
         y, squares = self.y_ - self.y_.mean(), 0.0
-        for rows in self._blocks(len(y)):
-            terms, weights = self._regressions(self.X_[rows], span)
-            weights[self._groups == self._groups[rows, None]] = 0.0
-            S = intercept_weights(terms, weights)
-            # Each term is 0 at the case itself. If S cannot tell that, too few others are near.
-            if weights.sum(axis=1).min() < 1e-7 or (np.abs(np.matvec(terms, S)) > 1e-6).any():
-                return np.inf
+        for rows, B, w in self._neighbourhoods(self.X_, span):
+            w[self._groups == self._groups[rows, None]] = 0.0
+            S = smoother_rows(B, w)
+            missed = np.matvec(B, S)  # smoothing a term must give its value at x0, which is 0
+            if w.sum(axis=1).min() < 1e-7 or (np.abs(missed) > 1e-6).any():
+                return np.inf  # too few cases are left to fix the polynomial
             squares += np.sum((y[rows] - S @ y) ** 2)
         return float(squares / len(y))
 
     @property
     def loo_error_(self) -> float:
         """The mean squared error of leave-one-out."""
+        self._require_fit()
         return self._loo_error(self.span_)
 
     @property
     def df_(self) -> float:
-        """The trace of S."""
-        trace = 0.0
-        for rows in self._blocks(len(self.y_)):
-            S = intercept_weights(*self._regressions(self.X_[rows], self.span_))
-            trace += float(np.trace(S[:, rows]))
-        return trace
-
-    def _blocks(self, points: int) -> Iterator[slice]:
-        n, p = self.X_.shape
-        terms = comb(p + max(self.degree_, 1), p)
-        return blocks(points, terms * (n + terms))
+        """The effective degrees of freedom: the trace of S."""
+        self._require_fit()
+        parts = self._neighbourhoods(self.X_, self.span_)
+        return float(sum(np.trace(smoother_rows(B, w)[:, rows]) for rows, B, w in parts))
 
     def _describe(self) -> str:
         head = f"Local regression of degree {self.degree_}, with span = {self.span_:g}"
-        return f"{head}\n{describe_smoothness(self.df_, self.loo_error_)}"
+        return SUMMARY.format(head, self.df_, self.loo_error_)
 
 
 def tricube(u: Array) -> Array:
-    """(1 − u³)³ up to u = 1, and 0 beyond."""
-    u = np.minimum(u, 1)
-    inside = 1 - u * u * u
+    """(1 − u³)³ up to u = 1, and 0 beyond. Products are far quicker than powers."""
+    inside = np.maximum(1 - u * u * u, 0)
     return inside * inside * inside
 
 
 def polynomial_terms(x: Array, degree: int) -> Array:
-    """(points, terms, n), from (points, p, n): each feature, and for degree 2 each product."""
+    """(points, terms, n), from (points, p, n): each feature, then each product, but not the 1."""
     if degree < 2:
         return x if degree == 1 else x[:, :0]
     pairs = combinations_with_replacement(range(x.shape[1]), 2)
     return np.concatenate([x, *(x[:, j, None] * x[:, k, None] for j, k in pairs)], axis=1)
+
+
+def smoother_rows(B: Array, w: Array) -> Array:
+    """(points, n): for each point the row l of S, such that l·y is the intercept of y on 1 and B.
+
+    As in any regression, intercept = mean of y − means of B · slopes, and slopes = C⁻¹ cov(B, y),
+    with C the covariance of B. All are weighted by w. So l = w − (C⁻¹ means)ᵀ (B − means) w.
+    """
+    w = ratio(w, w.sum(axis=1, keepdims=True))
+    means = np.matvec(B, w)  # (points, terms)
+    centred = B - means[:, :, None]
+    weighted = centred * w[:, None]
+    d, V = np.linalg.eigh(weighted @ centred.mT)  # C = V diag(d) Vᵀ; skip any d that is 0
+    C_inverse_means = np.matvec(V, np.vecmat(means, V) / np.where(d > 1e-12, d, np.inf))
+    return w - np.vecmat(C_inverse_means, weighted)

@@ -1,14 +1,6 @@
-"""A neural network with one hidden layer: logistic regression on learned logistic features.
+"""A neural network with one hidden layer. In this file each case is a column."""
 
-    hidden = logistic(a + A x)        scores = b + B hidden        P = softmax(scores)
-    minimise   − Σ log P(y_i | x_i) + decay × Σ w²
-
-The sum of squares is over all the weights, biases included, as in R's nnet. The objective
-has many local minima, so the fit depends on its random start. Here each case is a column.
-
-Definition: tests/definitions/nonlinear.py. Properties: tests/spec/test_network.py.
-"""
-
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -28,58 +20,55 @@ from classics.numerics.spans import row_space
 class Layers(NamedTuple):
     """The weights. As one vector they come unit by unit: its bias, then one for each input."""
 
-    a: Array  # (size, 1)
+    a: Array  # (size, 1): the hidden units' biases
     A: Array  # (size, p)
-    b: Array  # (outputs, 1)
+    b: Array  # (outputs, 1): the outputs' biases
     B: Array  # (outputs, size)
 
     @classmethod
-    def of(cls, weights: Array, p: int, size: int) -> Layers:
-        first = weights[: size * (1 + p)].reshape(size, 1 + p)
-        second = weights[size * (1 + p) :].reshape(-1, 1 + size)
-        return cls(first[:, :1], first[:, 1:], second[:, :1], second[:, 1:])
+    def from_vector(cls, weights: Array, p: int, size: int) -> Layers:
+        hidden = weights[: size * (1 + p)].reshape(size, 1 + p)
+        output = weights[size * (1 + p) :].reshape(-1, 1 + size)
+        return cls(a=hidden[:, :1], A=hidden[:, 1:], b=output[:, :1], B=output[:, 1:])
 
     def vector(self) -> Array:
-        first, second = np.concat([self.a, self.A], axis=1), np.concat([self.b, self.B], axis=1)
-        return np.concat([first.ravel(), second.ravel()])
+        hidden, output = np.concat([self.a, self.A], axis=1), np.concat([self.b, self.B], axis=1)
+        return np.concat([hidden.ravel(), output.ravel()])
 
 
 def forward(w: Layers, X: Array) -> tuple[Array, Array]:
-    """The hidden units, (size, n), and the scores, (K, n), of the cases X, (p, n)."""
-    hidden = logistic(w.a + w.A @ X)
-    scores = w.b + w.B @ hidden
-    if len(scores) == 1:  # two classes need one output: the first scores 0
-        scores = np.concat([np.zeros(scores.shape), scores])
-    return hidden, scores
+    """The hidden units Z, (size, n), and the scores T, (K, n), of the cases X, (p, n)."""
+    Z = logistic(w.a + w.A @ X)  # σ(v) = 1 / (1 + exp(−v))
+    T = w.b + w.B @ Z
+    if len(T) == 1:  # two classes need only one output: the first class scores 0
+        T = np.concat([np.zeros(T.shape), T])
+    return Z, T
 
 
 def loss_and_gradient(w: Layers, X: Array, Y: Array) -> tuple[float, Layers]:
-    """Cross-entropy, and its derivative d by each weight. Y, (K, n), is 1 at each case's class."""
-    hidden, scores = forward(w, X)
-    log_P = scores - log_sum_exp(scores)  # the softmax
-    loss = -np.vdot(Y, log_P)
+    """Cross-entropy, and its derivative by each weight. Y, (K, n), is 1 at each case's class."""
+    Z, T = forward(w, X)
+    log_P = T - log_sum_exp(T)  # the softmax: P = exp(T) / Σ exp(T)
+    loss = -float(np.vdot(Y, log_P))
 
-    # Back-propagation: the chain rule, from the scores down.
-    d_scores = np.exp(log_P) - Y
-    d_outputs = d_scores[-len(w.B) :]  # without a score that is fixed at 0
-    d_hidden = w.B.T.dot(d_outputs)
-    d_inputs = d_hidden * hidden * (1 - hidden)  # by a + A x, through the logistic's slope
-    return float(loss), Layers(
-        a=d_inputs.sum(axis=1, keepdims=True),
-        A=d_inputs @ X.T,
-        b=d_outputs.sum(axis=1, keepdims=True),
-        B=d_outputs @ hidden.T,
-    )
+    # Back-propagation: the loss's derivative by each output, then by each hidden unit's a + A x.
+    delta = (np.exp(log_P) - Y)[-len(w.B) :]  # with two classes, only the second has an output
+    s = w.B.T.dot(delta) * Z * (1 - Z)  # since σ′ = σ (1 − σ)
+    d_a, d_b = s.sum(axis=1, keepdims=True), delta.sum(axis=1, keepdims=True)
+    return loss, Layers(a=d_a, A=s @ X.T, b=d_b, B=delta @ Z.T)
 
 
 class NeuralNetwork(LogOddsClassifier):
-    """`size` hidden units; one output for two classes, and otherwise one for each.
+    """Logistic regression on `size` hidden units Z, which are learned along with it.
 
-    The features are standardised unless `standardize=False`, since decay treats all weights
-    alike. After `fit`: `weights_` (in nnet's order), `objective_` and `n_iter_`.
+        Z = σ(a + A x),     T = b + B Z,     P = softmax(T),     σ(v) = 1 / (1 + exp(−v))
+        minimise   − Σ log P(y_i | x_i) + decay × Σ w²     over all weights w, biases too
+
+    The textbook has α for (a, A) and β for (b, B). BFGS takes at most `max_iter` steps to a local
+    minimum, which depends on the random start. `standardize` lets decay treat all features alike.
+    `fit` checks the data and calls `_learn`; `predict_proba` is the softmax of `_log_odds`, and
+    `predict` the likeliest class. After `fit`: `weights_` (see Layers), `objective_`, `n_iter_`.
     """
-
-    _means: Array
 
     def __init__(
         self,
@@ -98,19 +87,14 @@ class NeuralNetwork(LogOddsClassifier):
     def _learn(self, X: Array, y: Array) -> None:
         self._size, self._decay = check_count(self.size, "size"), check_number(self.decay, "decay")
         n, p = X.shape
-        self._means, sds = means_and_sds(X) if self.standardize else (np.zeros(p), np.ones(p))
-        self._scales = ratio(1.0, sds)
-        X, Y = self._scaled(X), indicators(y, len(self.classes_))
-        if p <= n:
-            self.weights_ = self._minimise(X.T.copy(), Y)
-        else:  # a shortcut, as in ridge regression: the best A lies in the span of the cases
-            coordinates, basis = row_space(X)
-            w = Layers.of(self._minimise(coordinates.T, Y), len(basis), self._size)
-            self.weights_ = w._replace(A=w.A @ basis).vector()
+        means, sds = means_and_sds(X) if self.standardize else (np.zeros(p), np.ones(p))
+        self._means, self._scales = means, ratio(1.0, sds)
+        X, Y = self._columns(X), indicators(y, len(self.classes_))
+        self.weights_ = self._minimise(X, Y) if p <= n else self._minimise_wide(X, Y)
 
     def _minimise(self, X: Array, Y: Array) -> Array:
         most = check_count(self.max_iter, "max_iter")
-        steps = bfgs(lambda weights: self._objective(X, Y, weights), self._start(X), 1e-4)
+        steps = bfgs(partial(self._objective, np.ascontiguousarray(X), Y), self._start(X), 1e-4)
         for count, step in enumerate(islice(steps, most), 1):
             self.objective_, self.n_iter_ = step.value, count
         if self.n_iter_ == most:
@@ -119,13 +103,13 @@ class NeuralNetwork(LogOddsClassifier):
 
     def _objective(self, X: Array, Y: Array, weights: Array) -> tuple[float, Array]:
         """The loss plus the penalty, and the gradient of that sum."""
-        loss, gradient = loss_and_gradient(Layers.of(weights, len(X), self._size), X, Y)
-        penalty, its_gradient = self._decay * (weights @ weights), 2 * self._decay * weights
-        return loss + penalty, gradient.vector() + its_gradient
+        loss, d_loss = loss_and_gradient(Layers.from_vector(weights, len(X), self._size), X, Y)
+        penalty, d_penalty = self._decay * (weights @ weights), 2 * self._decay * weights
+        return loss + penalty, d_loss.vector() + d_penalty
 
     def _log_odds(self, X: Array) -> Array:
-        _, scores = forward(Layers.of(self.weights_, X.shape[1], self._size), self._scaled(X).T)
-        return scores.T
+        _, T = forward(Layers.from_vector(self.weights_, X.shape[1], self._size), self._columns(X))
+        return T.T
 
     def _start(self, X: Array) -> Array:
         """Random weights, small enough that no hidden unit starts on a flat end of its curve."""
@@ -135,21 +119,27 @@ class NeuralNetwork(LogOddsClassifier):
         length_of_a_case = np.sqrt(1 + np.vdot(X, X) / n)
         return np.concat([first / max(length_of_a_case / 2, 1), second])
 
-    def _scaled(self, X: Array) -> Array:
-        return (X - self._means) * self._scales
+    def _columns(self, X: Array) -> Array:
+        return ((X - self._means) * self._scales).T
+
+    def _minimise_wide(self, X: Array, Y: Array) -> Array:
+        """Only for speed. Under the penalty Σ w², the best A lies in the span of the n cases."""
+        coordinates, basis = row_space(X.T)  # X.T = coordinates @ basis, with orthonormal rows
+        w = Layers.from_vector(self._minimise(coordinates.T, Y), len(basis), self._size)
+        weights = w._replace(A=w.A @ basis).vector()
+        value, _ = self._objective(X, Y, weights)  # another penalty would fail the next check
+        return weights if np.isclose(value, self.objective_) else self._minimise(X, Y)
 
     def objective(self, X: Data, y: Data, weights: Data) -> tuple[float, Array]:
         """The objective and its gradient on some cases of all the classes, at any weights."""
-        X, weights = self._scaled(self._new_cases(X)), np.asarray(weights, dtype=float)
-        classes, y = as_classes(y, len(X))
+        X, weights = self._columns(self._new_cases(X)), np.asarray(weights, dtype=float)
+        classes, y = as_classes(y, X.shape[1])
         if not np.array_equal(classes, self.classes_) or weights.shape != self.weights_.shape:
-            raise ValueError(
-                f"This needs every class of the fit, and {self.weights_.size} weights."
-            )
-        return self._objective(X.T, indicators(y, len(classes)), weights)
+            raise ValueError(f"This needs every class, and {self.weights_.size} weights.")
+        return self._objective(X, indicators(y, len(classes)), weights)
 
     def _describe(self) -> str:
-        a, A, b, B = Layers.of(self.weights_.round(3), self.n_features_in_, self._size)
+        a, A, b, B = Layers.from_vector(self.weights_.round(3), self.n_features_in_, self._size)
         units = [f"h{j + 1}" for j in range(self._size)]
         return sections(
             f"A {self.n_features_in_}-{self._size}-{len(b)} network with {len(self.weights_)} "

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from classics.numerics.arrays import Array
-from classics.numerics.secants import InverseHessian
 
 type Objective = Callable[[Array], tuple[float, Array]]  # its value and its gradient
 
@@ -23,14 +22,13 @@ def bfgs(objective: Objective, start: Array, low_enough: float) -> Iterator[Eval
     """Steps downhill, until two in a row gain next to nothing or the value is low enough."""
     here, stalled = Evaluated(start, *objective(start)), 0
     inverse_hessian = InverseHessian(len(start), memory=100)
-    while True:
+    while stalled < 2:
         direction = -inverse_hessian.times(here.gradient)
-        there = line_search(objective, here, direction)
-        inverse_hessian.update(step=there.x - here.x, change=there.gradient - here.gradient)
-        yield there
-        stalled = stalled + 1 if here.value - there.value <= 1e-8 * here.value else 0
-        if stalled == 2 or there.value < low_enough:
+        yield (there := line_search(objective, here, direction))
+        if there.value < low_enough:
             return
+        inverse_hessian.update(s=there.x - here.x, y=there.gradient - here.gradient)
+        stalled = stalled + 1 if here.value - there.value <= 1e-8 * here.value else 0
         here = there
 
 
@@ -49,3 +47,38 @@ def line_search(objective: Objective, here: Evaluated, direction: Array) -> Eval
             return there
         length = min(3 * length, (too_short + too_long) / 2)
     return best
+
+
+class InverseHessian:
+    """H⁻¹ starts as scale × I. Each recent step s, over which the gradient changed by y, does
+
+        H⁻¹ ← (I − s yᵀ / sᵀy) H⁻¹ (I − y sᵀ / sᵀy) + s sᵀ / sᵀy
+
+    The code is only a quick form of that (Byrd, Nocedal and Schnabel, 1994). S and Y have the s
+    and y as rows; R[i, j] is s_i · y_j, or 0 if step i is later than step j; D is its diagonal.
+    """
+
+    def __init__(self, size: int, memory: int) -> None:
+        self.S, self.Y = np.zeros((2, memory, size))
+        self.D, self.R_inverse = np.zeros(memory), np.zeros((memory, memory))
+        self.count, self.scale = 0, 1.0
+
+    def update(self, s: Array, y: Array) -> None:
+        """Take this step in the place of the oldest; if it shows no convexity, forget them all."""
+        i, curvature = self.count % len(self.D), s @ y
+        if curvature <= 1e-10 * (y @ y):
+            self.R_inverse[:], self.count = 0.0, 0
+            return
+        self.R_inverse[i] = self.R_inverse[:, i] = 0.0
+        self.S[i], self.Y[i], self.D[i] = s, y, curvature
+        self.R_inverse[:, i] = self.R_inverse @ (self.S @ y) / -curvature
+        self.R_inverse[i, i] = 1 / curvature
+        self.count, self.scale = self.count + 1, curvature / (y @ y)
+
+    def times(self, gradient: Array) -> Array:
+        """H⁻¹ gradient. With no step to go by, the gradient itself, cut to a length of 1."""
+        if self.count == 0:
+            return gradient / max(np.sqrt(gradient @ gradient), 1.0)
+        a = self.R_inverse @ (self.S @ gradient)
+        q = self.scale * (gradient - a @ self.Y)
+        return q + (self.D * a - self.Y @ q) @ self.R_inverse @ self.S

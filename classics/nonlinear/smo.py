@@ -1,17 +1,16 @@
 """The two-class support vector machine, by sequential minimal optimisation (SMO) of its dual.
 
-With labels y = ±1, and each multiplier α_i given its label's sign as β_i = y_i α_i:
+With y = ±1, the primal is to minimise |w|² / 2 + Σ C_i ξ_i, with y_i (w·h(x_i) + b) ≥ 1 − ξ_i and
+ξ_i ≥ 0. Give each margin a multiplier α_i. The Lagrangian is flat in w, b and ξ where
+w = Σ α_i y_i h(x_i), Σ α_i y_i = 0 and α_i ≤ C_i. Put these back, with h(x)·h(z) = K(x, z), and
+write a_i for α_i y_i. That leaves the dual:
 
-    maximise   yᵀβ − βᵀKβ / 2     subject to   Σ β_i = 0,   0 ≤ y_i β_i ≤ cost_i
+    maximise   yᵀa − aᵀKa / 2     subject to   Σ a_i = 0,   0 ≤ y_i a_i ≤ C_i
 
-The gradient is g = y − Kβ. To raise β_i and lower β_j by the same step keeps the sum, and gains
+Its gradient is g = y − Ka. To raise a_i and lower a_j by the same step keeps the sum, and gains
 if g_i > g_j. At the maximum no such pair has room to move (the Karush–Kuhn–Tucker conditions).
-
-Read each vector as (n,) and K as (n, n). Given a leading axis, the same lines fit many small
-machines at once.
 """
 
-from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -19,118 +18,93 @@ from typing import NamedTuple
 import numpy as np
 
 from classics.core.checks import warn
+from classics.nonlinear.kernels import RowOfK
 from classics.numerics.arrays import Array
-from classics.numerics.gram import Matrix
 from classics.numerics.quadratic import climb_within_bounds
-from classics.numerics.stacks import Bounded, Position, larger, smaller
 
 TOLERANCE = 1e-7
-LEAST_CURVATURE = 1e-200  # between equal cases there is none, and the step runs to a bound
 MOST_ROUNDS = 5000
 MOST_FREE = 2000  # a larger Newton system would take too much memory
 
 
+class Machine(NamedTuple):
+    """The solution: f(x) = Σ a_i K(x_i, x) + b."""
+
+    support: Array  # which cases are the x_i: those with a_i ≠ 0
+    a: Array
+    b: float
+    objective: float
+    rounding: float  # a smaller |f| cannot be told from 0
+
+
 class Dual:
-    """The problem, and the β reached so far."""
+    """The problem, and the `a` reached so far. `K(i)` is row i of the kernel matrix."""
 
-    def __init__(self, K: Matrix, y: Array, costs: Array) -> None:
+    def __init__(self, K: RowOfK, y: Array, C: Array) -> None:
         self.K, self.y = K, y
-        self.beta = Bounded(low=np.minimum(0, y * costs), high=np.maximum(0, y * costs))
-        self.gradient = y.copy()  # since β starts at 0
+        self.low, self.high = np.minimum(0, y * C), np.maximum(0, y * C)
+        self.a, self.g = np.zeros(len(y)), y.copy()
 
-    def working_pair(self) -> tuple[Position, Position]:
-        """The steepest pair: the largest g_i of a β that may rise, the least g_j that may fall."""
-        i = self.beta.argmax_that_can_rise(self.gradient)
-        j = self.beta.argmin_that_can_fall(self.gradient)
-        return i, j
+    def smo(self, tolerance: float) -> Iterator[tuple[int, int]]:
+        """Move one pair (i, j) after another, until no pair's slope is above the tolerance."""
+        K, a, g, low, high = self.K, self.a, self.g, self.low, self.high
+        cannot_rise = np.where(a < high, 0, -np.inf)  # added to g, these rule a case out
+        cannot_fall = np.where(a > low, 0, np.inf)
+        while True:
+            i, j = int((g + cannot_rise).argmax()), int((g + cannot_fall).argmin())
+            slope = g[i] - g[j]
+            if slope <= tolerance:
+                return
+            # Along the pair the objective is a parabola. Go to its top, or to the first bound.
+            difference = K(i) - K(j)
+            curvature = max(difference[i] - difference[j], 1e-200)  # K_ii − 2 K_ij + K_jj
+            step = min(slope / curvature, high[i] - a[i], a[j] - low[j])
+            a[i], a[j] = a[i] + step, a[j] - step
+            g -= step * difference
+            cannot_rise[i], cannot_fall[i] = (0.0 if a[i] < high[i] else -np.inf), 0.0
+            cannot_fall[j], cannot_rise[j] = (0.0 if a[j] > low[j] else np.inf), 0.0
+            yield i, j
 
-    def slope(self) -> Array:
-        """g_i − g_j for that pair. At the maximum it is at most 0."""
-        i, j = self.working_pair()
-        return self.gradient[i] - self.gradient[j]
+    def machine(self, cases: Array) -> Machine:
+        """Solve the problem. `cases` are the numbers by which to name the support vectors."""
+        least_b, greatest_b = self._maximise()
+        a, Ka = self.a, self.y - self.g
+        b, objective = (least_b + greatest_b) / 2, float(self.y @ a - a @ Ka / 2)
+        unsolved = 2 * max(least_b - greatest_b, 0)  # f is this inexact, and by the rounding in Ka
+        in_Ka = 1e-14 * (np.abs(self.K(0)) @ np.abs(a)) + 1e-9 * min(np.abs(Ka).max(), 1) + 1e-15
+        return Machine(cases[a != 0], a[a != 0], b, objective, rounding=unsolved + float(in_Ka))
 
-    def intercept(self) -> Array:
-        """At the maximum, any b between that pair's gradients is optimal. Take the middle."""
-        i, j = self.working_pair()
-        return (self.gradient[i] + self.gradient[j]) / 2
+    def _maximise(self) -> tuple[float, float]:
+        """Take `a` to the maximum, and return the range of the intercepts b that go with it.
 
-    def objective(self) -> Array:
-        """yᵀβ − βᵀKβ / 2"""
-        return np.vecdot(self.beta.values, self.y + self.gradient) / 2
+        `smo(TOLERANCE)` alone gets there. It soon finds which a_i are free, strictly between their
+        bounds, but settles them slowly. So, for speed, Newton's method follows some of its rounds.
+        """
+        a, g, low, high = self.a, self.g, self.low, self.high
+        goal, length, since_newton = 0.003, len(a) // 3 + 20, 0
+        for _ in range(MOST_ROUNDS):
+            pairs = list(islice(self.smo(goal), length))
+            is_close, since_newton = len(pairs) < length, since_newton + len(pairs)
+            free = np.flatnonzero((low < a) & (a < high))
+            is_due = is_close or since_newton > len(free) ** 2 / 50  # Newton costs so many pairs
+            if is_due and 1 < len(free) <= MOST_FREE:
+                self._newton(free)
+                since_newton = 0
+            hair = 1e-12 * np.abs(a).max()  # what only rounding keeps off a bound goes on it
+            a[:] = np.where(a <= low + hair, low, np.where(a >= high - hair, high, a))
 
-    def rounding_of_f(self) -> Array:
-        """How small an f cannot be told from 0: by the slope that is left, or by rounding in Kβ."""
-        i, _ = self.working_pair()
-        terms = np.vecdot(np.abs(self.K[i]), np.abs(self.beta.values))
-        sums = smaller(np.abs(self.y - self.gradient).max(axis=-1), 1)
-        return 2 * larger(self.slope(), 0) + 1e-14 * terms + 1e-9 * sums + 1e-15
-
-
-class PairStep(NamedTuple):
-    """β_i rose by `step` and β_j fell by as much. The pair's gradients had differed by `slope`."""
-
-    i: Position
-    j: Position
-    step: Array
-    slope: float
-
-
-def smo(dual: Dual) -> Iterator[PairStep]:
-    """Improve `dual.beta` a pair at a time, until no pair can gain."""
-    K, beta, gradient = dual.K, dual.beta, dual.gradient
-    while True:
-        i, j = dual.working_pair()
-        slope = gradient[i] - gradient[j]
-        steepest = slope.max()  # among the machines
-        if steepest <= TOLERANCE:
-            return
-
-        # Along the pair the objective is a parabola. Go to its top, or to the first bound.
-        difference = K[i] - K[j]
-        curvature = larger(difference[i] - difference[j], LEAST_CURVATURE)  # Kii − 2Kij + Kjj
-        room = smaller(beta.high[i] - beta.values[i], beta.values[j] - beta.low[j])
-        step = smaller(larger(slope, 0) / curvature, room)
-
-        beta.add(i, step)
-        beta.add(j, -step)
-        gradient -= step[..., None] * difference
-        yield PairStep(i, j, step, steepest)
-
-
-def two_class_machine(K: Matrix, y: Array, costs: Array) -> Dual:
-    """The dual at its maximum."""
-    dual = Dual(K, y, costs)
-    round_length = y.shape[-1] // 3 + 20
-    steps = with_newton_steps(smo(dual), dual, round_length)
-    if y.ndim == 1:
-        deque(islice(steps, MOST_ROUNDS * round_length), maxlen=0)  # run them
-        if dual.slope() > TOLERANCE:
+            # A free case is on its margin: (Ka)_i + b = y_i, so b = g_i. The rest only bound b.
+            least_b, greatest_b = g[a < high].max(), g[a > low].min()
+            if least_b - greatest_b <= TOLERANCE:
+                break
+            goal = max(goal / 10, TOLERANCE) if is_close else goal
+        else:
             warn("The SVM stopped short of its optimum. Standardise, or lower the cost.")
-    else:  # a stack of machines: the few that are slow to converge are fitted alone
-        deque(islice(steps, 4 * round_length), maxlen=0)
-        for slow in np.flatnonzero(dual.slope() > TOLERANCE):
-            alone = two_class_machine(K[slow], y[slow], costs[slow])
-            dual.beta.values[slow], dual.gradient[slow] = alone.beta.values, alone.gradient
-    dual.beta.assign(dual.beta.values)  # a β within rounding of 0 is no support vector
-    return dual
+        return float(least_b), float(greatest_b)
 
-
-def with_newton_steps(steps: Iterator[PairStep], dual: Dual, every: int) -> Iterator[PairStep]:
-    """A shortcut to the same maximum, which a first reading can skip.
-
-    SMO soon finds which β are free, strictly between their bounds, but settles them slowly.
-    So Newton's method settles them all at once, whenever the slope has fallen tenfold or the
-    steps since its last turn have cost as much as it does: about f² / 50 steps for f free β.
-    """
-    goal, spent = 0.03, 0
-    for step in steps:
-        yield step
-        spent += 1
-        is_close = step.slope <= goal
-        if is_close or spent % every == 0:
-            free = dual.beta.is_free().sum(axis=-1).max()
-            if free <= MOST_FREE and (is_close or spent > free**2 / 50):
-                climb_within_bounds(dual.K, dual.beta, dual.gradient)
-                spent = 0
-            if is_close:
-                goal /= 10
+    def _newton(self, free: Array) -> None:
+        """Improve all the free a_i at once."""
+        K, before = np.array([self.K(i)[free] for i in free.tolist()]), self.a[free]
+        self.a[free] = climb_within_bounds(K, self.g[free], before, self.low[free], self.high[free])
+        for i, change in zip(free.tolist(), self.a[free] - before, strict=True):
+            self.g -= change * self.K(i)

@@ -1,13 +1,4 @@
-"""The smoothing spline: the curve that best trades closeness to the data against bending.
-
-    minimise   Σ (y_i − f(x_i))² + λ ∫ f″(x)² dx
-
-In the basis U of spline_basis.py the answer is to take the coordinates Uᵀy, and to keep the share
-1 / (1 + λ roughness) of each. So the fitted values are S y, with S = U diag(kept) Uᵀ, and the
-effective degrees of freedom are the trace of S, Σ kept.
-
-Definition: tests/definitions/smoothers.py. Properties: tests/spec/test_smoothers.py.
-"""
+"""The smoothing spline. Definition: tests/definitions/smoothers.py."""
 
 from typing import Self
 
@@ -15,26 +6,23 @@ import numpy as np
 
 from classics.core.checks import check_number
 from classics.core.models import Regressor
-from classics.nonlinear.smoothers import (
-    check_few_features,
-    describe_smoothness,
-    leaving_together,
-    stiffest_best,
-)
+from classics.nonlinear.smoothers import SUMMARY, check_few_features, first_least, group_numbers
 from classics.nonlinear.spline_basis import SplineBasis
 from classics.numerics.arrays import Array, Data, blocks
-from classics.numerics.stacks import stacks_of_equal_values
-
-MOST_KNOTS = 200
 
 
 class SmoothingSpline(Regressor):
-    """The cubic smoothing spline; with several features, a sum of one for each.
+    """The f that minimises Σ (y_i − f(x_i))² + λ ∫ f″², with x rescaled to [0, 1].
 
-    Give its stiffness as `df` or as `lam`, or neither to choose it by leave-one-out.
-    Every distinct value is a knot, up to 200 shared among the features, but 10 each at least.
-    Beyond the data it is a straight line.
-    After `fit`: `lam_`, `df_`, `loo_error_`, and y's `mean_` and `coordinates_` in `basis_`.
+    It is a cubic spline, straight beyond the data; with several features, a sum of one for each.
+    In B-splines it is the ridge regression (BᵀB + λΩ) c = Bᵀy. SplineBasis changes to a basis U
+    with UᵀU = I and Ω = diag(d), the Demmler–Reinsch basis, which solves it for every λ at once:
+
+        fitted = S y,     S = U diag(ρ) Uᵀ,     ρ = 1 / (1 + λ d),     df = trace S = Σ ρ
+
+    Give λ as `lam`, or give `df`, or neither to choose λ by leave-one-out. Each distinct value is
+    a knot, up to 200 shared among the features, but 10 each at least. `fit` and `predict` check
+    the data, then call `_learn` and `_predict`. After `fit`: `lam_`, `df_` and `loo_error_`.
     """
 
     def __init__(self, df: float | None = None, lam: float | None = None) -> None:
@@ -48,79 +36,64 @@ class SmoothingSpline(Regressor):
     def _learn(self, X: Array, y: Array, groups: Data = None) -> None:
         check_few_features(X, "SmoothingSpline")
         order = X[:, 0].argsort()  # for speed: neighbouring cases meet the same few B-splines
-        X, y, groups = X[order], y[order], leaving_together(X, y, groups)[order]
+        self.mean_, groups = y.mean(), group_numbers(groups, len(y))[order]
+        X, y = X[order], y[order] - self.mean_
+        self.basis_ = SplineBasis(X, most_knots=max(200 // X.shape[1], 10))
+        self.Uty_ = sum(self.basis_(X[rows]).T @ y[rows] for rows in blocks(len(y), 128))
 
-        self.basis_ = SplineBasis(X, max(MOST_KNOTS // X.shape[1], 10))
-        self.mean_ = y.mean()
-        y = y - self.mean_
-        self.coordinates_ = sum(y[rows] @ self.basis_(X[rows]) for rows in blocks(len(y), 128))
-
-        lambdas = self._candidates()  # the stiffest first
-        errors = self._loo_errors(X, y, groups, lambdas)
-        if len(lambdas) > 1:  # look again, between the neighbours of the best
-            best = stiffest_best(errors, y)
-            above, below = lambdas[np.clip([best - 1, best + 1], 0, len(lambdas) - 1)]
+        lambdas = self._candidates()
+        if len(lambdas) > 1:  # a coarse search, then a fine one between the neighbours of its best
+            best = first_least(self._loo_errors(X, y, groups, lambdas), y)
+            above, below = lambdas[max(best - 1, 0)], lambdas[min(best + 1, len(lambdas) - 1)]
             lambdas = np.geomspace(above, below, 41)
-            errors = self._loo_errors(X, y, groups, lambdas)
-        best = stiffest_best(errors, y)
+        errors = self._loo_errors(X, y, groups, lambdas)
+        best = first_least(errors, y)
         self.lam_, self.loo_error_ = float(lambdas[best]), float(errors[best])
+        self.df_ = float(self.basis_.shrinkage(self.lam_).sum())
 
     def _predict(self, X: Array) -> Array:
-        kept = self.basis_.shrinkage(self.lam_)
-        return self.mean_ + self.basis_.evaluate(X, kept * self.coordinates_)
-
-    @property
-    def df_(self) -> float:
-        """The trace of S."""
-        return float(self.basis_.shrinkage(self.lam_).sum())
+        rho = self.basis_.shrinkage(self.lam_)
+        return self.mean_ + self.basis_.evaluate(X, rho * self.Uty_)  # U diag(ρ) Uᵀy
 
     def _loo_errors(self, X: Array, y: Array, groups: Array, lambdas: Array) -> Array:
-        """For each λ, the mean squared error of leave-one-out, which needs no refitting.
+        """For each λ, the mean squared error of leave-one-out, which needs no refitting."""
+        rho, squares = self.basis_.shrinkage(lambdas), np.zeros(len(lambdas))
+        sizes = np.bincount(groups)
+        alone = np.flatnonzero(sizes[groups] == 1)
+        for some in blocks(len(alone), 128):
+            U = self.basis_(X[alone[some]])  # (cases, functions)
+            residuals = y[alone[some]] - (rho * self.Uty_) @ U.T  # (lambdas, cases)
+            squares += left_out_squares(residuals, leverages=rho @ (U**2).T)
 
-        To leave case i out turns its residual into (y_i − fitted_i) / (1 − S_ii).
-        """
-        kept, squares = self.basis_.shrinkage(lambdas), np.zeros(len(lambdas))
-        for rows in stacks_of_equal_values(groups, 512):  # (groups, cases in each)
-            U = self.basis_(X[rows.ravel()])  # (cases, functions)
-            residuals = y[rows.ravel()] - (kept * self.coordinates_) @ U.T  # (lambdas, cases)
-            if rows.shape[1] == 1:
-                leverages = kept @ U.T**2  # S_ii
-            else:
-                residuals, leverages = along_axes_of_groups(residuals, U, kept, len(rows))
-            squares += np.sum((residuals / np.maximum(1 - leverages, 1e-7)) ** 2, axis=1)
-            squares[leverages.max(axis=1) >= 1 - 1e-7] = np.inf  # a case is fitted by itself alone
+        # To leave a group g out turns its residuals r into (I − S_gg)⁻¹ r. Along the eigenvectors
+        # of S_gg that is the formula for single cases, with the eigenvalues as the leverages.
+        for group in np.flatnonzero(sizes > 1):
+            U = self.basis_(X[groups == group])
+            r = y[groups == group] - (rho * self.Uty_) @ U.T
+            Q, R = np.linalg.qr(U)  # S_gg = Q R diag(ρ) Rᵀ Qᵀ, which is 0 outside the span of Q
+            leverages, V = np.linalg.eigh(R * rho[:, None] @ R.T)
+            squares += left_out_squares(np.vecmat(r @ Q, V), leverages)
+            squares += np.sum((r - r @ Q @ Q.T) ** 2, axis=1)
         return squares / len(y)
 
     def _candidates(self) -> Array:
-        basis = self.basis_
+        """The values of λ to try, the stiffest first."""
         if self.df is not None and self.lam is not None:
             raise ValueError("Give df or lam, not both.")
         if self.lam is not None:
             return np.array([check_number(self.lam, "lam")])
         if self.df is not None:
-            least, most = np.count_nonzero(basis.roughness == 0), len(basis.roughness)
-            return np.array([basis.lambda_for(check_number(self.df, "df", float(least), most))])
-        return np.geomspace(*basis.lambda_range(), 80)
+            d = self.basis_.roughness
+            df = check_number(self.df, "df", low=float(np.sum(d == 0)), high=len(d))
+            return np.array([self.basis_.lambda_for(df)])
+        return np.geomspace(*self.basis_.lambda_range(), 80)
 
     def _describe(self) -> str:
         head = f"Smoothing spline with lambda = {self.lam_:.4g}"
-        return f"{head}\n{describe_smoothness(self.df_, self.loo_error_)}"
+        return SUMMARY.format(head, self.df_, self.loo_error_)
 
 
-def along_axes_of_groups(residuals: Array, U: Array, kept: Array, G: int) -> tuple[Array, Array]:
-    """Residuals and leverages, (lambdas, cases), that stand for those of G groups of one size.
-
-    To leave group g out turns its residuals r into (I − S_gg)⁻¹ r. Along the eigenvectors of
-    S_gg that is the formula for single cases, with the eigenvalues as the leverages.
-    """
-    Q, R = np.linalg.qr(U.reshape(G, -1, U.shape[1]))  # S_gg = Q R diag(kept) Rᵀ Qᵀ
-    r = residuals.reshape(len(kept), G, -1)
-    inside = np.vecmat(r, Q)
-    outside = np.linalg.norm(r - np.matvec(Q, inside), axis=-1)  # where S_gg is 0
-    leverages = np.zeros(inside.shape)
-    for row, shares in enumerate(kept):
-        leverages[row], axes = np.linalg.eigh(R * shares @ R.mT)
-        inside[row] = np.vecmat(inside[row], axes)
-    return np.c_[inside.reshape(len(kept), -1), outside], np.c_[
-        leverages.reshape(len(kept), -1), 0 * outside
-    ]
+def left_out_squares(residuals: Array, leverages: Array) -> Array:
+    """Σ (residual_i / (1 − S_ii))² along each row; ∞ if some case is fitted by itself alone."""
+    squares = np.sum((residuals / np.maximum(1 - leverages, 1e-7)) ** 2, axis=1)
+    return np.where(leverages.max(axis=1) < 1 - 1e-7, squares, np.inf)

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
-from classics.nonlinear.quasi_newton import Evaluated, bfgs
-from classics.numerics.secants import InverseHessian
+from classics.nonlinear.quasi_newton import Evaluated, InverseHessian, bfgs
 from tests.definitions.nonlinear import network_objective, network_probabilities
 from tests.strategies import gaussian_samples, generators, wide_samples
 

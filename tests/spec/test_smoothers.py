@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import classics as c
+from classics.nonlinear.local import smoother_rows
 from tests.definitions.smoothers import local_weights, spline_matrix
 from tests.strategies import generators
 
@@ -109,3 +110,13 @@ def test_with_several_features_the_spline_is_additive_and_the_local_fit_exact_on
     additive = c.SmoothingSpline().fit(X, np.sin(5 * X[:, 0]) + X[:, 1] ** 2)
     assert_allclose(additive.predict(new), np.sin(5 * new[:, 0]) + new[:, 1] ** 2, atol=1e-3)
     assert_allclose(c.LocalRegression(0.2).fit(X, X.prod(axis=1)).predict(new), new.prod(axis=1))
+
+
+@given(generators, st.integers(0, 3))
+def test_a_row_of_the_local_smoother_is_the_first_of_weighted_least_squares(rng, count):
+    """Terms that repeat others change nothing."""
+    terms, weights = rng.normal(size=(count, 9)), rng.uniform(0.1, 1, 9)
+    A = np.vstack([np.ones(9), terms])
+    expected = np.linalg.solve(A * weights @ A.T, A * weights)[0]
+    twice = np.vstack([terms, terms])
+    assert_allclose(smoother_rows(twice[None], weights[None])[0], expected, atol=1e-9)

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
-from classics.nonlinear import smo
-from classics.numerics import gram
+from classics.nonlinear import kernels, smo
 from tests.definitions.nonlinear import KERNELS, kernel_matrix, svm_dual, svm_primal
 from tests.strategies import any_samples, gaussian_samples, generators, wide_samples
 
@@ -51,15 +50,16 @@ def test_every_step_of_smo_gains_and_together_they_reach_the_maximum(sample, nam
     """Newton's steps only save time."""
     X, y, *_ = sample
     X = c.Standardize().fit_transform(X)
-    dual = smo.Dual(kernel_matrix(name, X, X, 0.3), 2.0 * y - 1, np.full(len(y), 0.1))
-    objectives = [0, *(svm_dual(dual.K, dual.y, dual.beta.values) for _ in smo.smo(dual))]
+    K = kernel_matrix(name, X, X, 0.3)
+    dual = smo.Dual(K.__getitem__, 2.0 * y - 1, np.full(len(y), 0.1))
+    objectives = [0, *(svm_dual(K, dual.y, dual.a) for _ in dual.smo(smo.TOLERANCE))]
     assert np.diff(objectives).min() > -1e-12
     assert objectives[-1] == pytest.approx(c.SVM(name, 0.1, 0.3, coef0=1).fit(X, y).objective_[0])
 
 
 @given(generators, names, st.sampled_from([0.01, 1, 100]), st.integers(1, 12))
-def test_machines_fitted_together_equal_those_fitted_alone(rng, name, cost, size):
-    """Classes of one size share their steps. Whole numbers bring ties and equal cases."""
+def test_each_pairs_machine_is_that_of_its_two_classes_alone(rng, name, cost, size):
+    """Whole numbers bring ties and equal cases."""
     X, y = rng.integers(-2, 3, (5 * size, 2)), np.arange(5).repeat(size)
     model = c.SVM(name, cost, 0.3, standardize=False, coef0=1).fit(X, y)
     for pair, objective, f in zip(
@@ -120,7 +120,7 @@ def test_bounded_memory_changes_nothing_and_stopping_short_warns(diabetes, monke
     """Rows that fall out of the cache are computed again."""
     X, y = diabetes.X, diabetes.y
     expected = c.SVM().fit(X, y).pairwise_scores(X)
-    monkeypatch.setattr(gram, "KEPT", 300)
+    monkeypatch.setattr(kernels, "MOST_HELD", 300)
     monkeypatch.setattr(smo, "MOST_FREE", 0)
     assert_allclose(c.SVM().fit(X, y).pairwise_scores(X), expected, atol=1e-6)
     monkeypatch.setattr(smo, "MOST_ROUNDS", 1)

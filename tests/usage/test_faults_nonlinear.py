@@ -1,30 +1,43 @@
 """Hard inputs for the SVM, the network and the smoothers."""
 
 import pickle
-import tracemalloc
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
+from tests.manual import ROOT
 
 R = np.random.default_rng
 
 
+MANY_CLASSES = """
+import pickle, re
+from pathlib import Path
+import numpy as np
+import classics as c
+
+def peak():
+    return 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1])
+
+X, y, before = np.random.default_rng(0).normal(size=(3000, 2)), np.arange(3000) // 10, peak()
+model = c.SVM().fit(X, y)
+votes = model.decision_function(X[:200]).sum(axis=1)
+print(peak() - before, len(pickle.dumps(model)), votes.min(), votes.max())
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads Linux's count of peak memory.")
 def test_an_svm_of_300_classes_fits_and_predicts_in_little_memory():
     """A row of coefficients for each of the 44,850 pairs would take 1 GB."""
-    X, y = R(0).normal(size=(3000, 2)), np.arange(3000) // 10
-    tracemalloc.start()
-    try:
-        model = c.SVM().fit(X, y)
-        votes = model.decision_function(X[:200])
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+    printed = subprocess.check_output([sys.executable, "-c", MANY_CLASSES], cwd=ROOT, text=True)
+    peak, pickled, *votes = map(float, printed.split())
     assert peak < 100e6
-    assert len(pickle.dumps(model)) < 15e6
-    assert_array_equal(votes.sum(axis=1), 300 * 299 / 2)
+    assert pickled < 15e6
+    assert_array_equal(votes, 300 * 299 / 2)
 
 
 def test_an_svm_with_equal_priors_finds_a_rare_class():
@@ -50,8 +63,7 @@ def test_an_svms_priors_are_scikit_learns_class_weights(diabetes):
 def test_an_svm_predicts_from_what_it_shows_or_refuses_the_change(diabetes):
     model = c.SVM("linear").fit(diabetes.X, diabetes.y)
     before = model.pairwise_scores(diabetes.X)
-    model.beta_ *= 2
-    model.b_ *= 2
+    model.machines_ = [m._replace(a=2 * m.a, b=2 * m.b) for m in model.machines_]
     assert_allclose(model.pairwise_scores(diabetes.X), 2 * before)
     for name in ("dual_coef_", "coef_", "intercept_"):
         with pytest.raises(ValueError, match="read-only"):
@@ -65,21 +77,22 @@ def test_copies_and_groups_leave_a_smoothers_cross_validation_together(smoother)
     alone = smoother().fit(X, y)
     copies, responses, groups = X.repeat(3, axis=0), y.repeat(3), np.arange(180) // 3
     near = copies + R(2).normal(0, 1e-4, (180, 1)), responses + R(3).normal(0, 1e-3, 180)
-    for model in (smoother().fit(copies, responses), smoother().fit(*near, groups=groups)):
+    for model in (smoother().fit(copies, responses, groups), smoother().fit(*near, groups)):
         assert model.df_ == pytest.approx(alone.df_, rel=0.02)
         assert model.loo_error_ == pytest.approx(alone.loo_error_, rel=0.02)
     with pytest.raises(ValueError, match="groups has only one value"):
         smoother().fit(X, y, groups=np.zeros(60))
 
 
-@pytest.mark.parametrize("smoother", [c.SmoothingSpline, c.LocalRegression])
-@pytest.mark.parametrize("noise", [0, 0.5])
-def test_cases_that_are_equal_by_chance_leave_one_at_a_time(smoother, noise):
-    """Whole-number responses at five doses."""
-    X = R(0).integers(5, size=(300, 1))
-    y = np.rint(X[:, 0] % 2 + R(1).normal(0, noise, 300))
-    singly = smoother().fit(X, y, groups=np.arange(300))
-    assert smoother().fit(X, y).loo_error_ == singly.loo_error_ < 0.4
+def test_an_svm_shows_only_its_latest_fit(diabetes):
+    model = c.SVM("polynomial", degree=2, coef0=1)
+    for name in ("dual_coef_", "coef_", "intercept_"):
+        with pytest.raises(AttributeError, match="not fitted"):
+            getattr(model, name)
+    X, y = np.asarray(diabetes.X), diabetes.y
+    model.fit(X, y).set_params(cost=9)
+    assert "cost = 1, gamma = 0.2, degree = 2, coef0 = 1" in model.summary()
+    assert model.set_params(kernel="precomputed").fit(np.eye(len(y)), y).support_vectors_.size == 0
 
 
 @pytest.mark.parametrize(
