@@ -19,7 +19,7 @@ import numpy as np
 
 from classics.core.checks import warn
 from classics.nonlinear.kernels import RowOfK
-from classics.numerics.arrays import Array
+from classics.numerics.arrays import Array, blocks
 from classics.numerics.quadratic import climb_within_bounds
 
 TOLERANCE = 1e-7
@@ -48,8 +48,8 @@ class Dual:
     def smo(self, tolerance: float) -> Iterator[tuple[int, int]]:
         """Move one pair (i, j) after another, until no pair's slope is above the tolerance."""
         K, a, g, low, high = self.K, self.a, self.g, self.low, self.high
-        cannot_rise = np.where(a < high, 0, -np.inf)  # added to g, these rule a case out
-        cannot_fall = np.where(a > low, 0, np.inf)
+        cannot_rise = np.where(a < high, 0.0, -np.inf)  # added to g, these rule a case out
+        cannot_fall = np.where(a > low, 0.0, np.inf)
         while True:
             i, j = int((g + cannot_rise).argmax()), int((g + cannot_fall).argmin())
             slope = g[i] - g[j]
@@ -85,7 +85,7 @@ class Dual:
         for _ in range(MOST_ROUNDS):
             pairs = list(islice(self.smo(goal), length))
             is_close, since_newton = len(pairs) < length, since_newton + len(pairs)
-            free = np.flatnonzero((low < a) & (a < high))
+            (free,) = np.nonzero((low < a) & (a < high))
             is_due = is_close or since_newton > len(free) ** 2 / 50  # Newton costs so many pairs
             if is_due and 1 < len(free) <= MOST_FREE:
                 self._newton(free)
@@ -106,5 +106,5 @@ class Dual:
         """Improve all the free a_i at once."""
         K, before = np.array([self.K(i)[free] for i in free.tolist()]), self.a[free]
         self.a[free] = climb_within_bounds(K, self.g[free], before, self.low[free], self.high[free])
-        for i, change in zip(free.tolist(), self.a[free] - before, strict=True):
-            self.g -= change * self.K(i)
+        for some in blocks(len(free), len(self.g)):
+            self.g -= (self.a[free] - before)[some] @ [self.K(i) for i in free[some].tolist()]

@@ -58,8 +58,7 @@ class SmoothingSpline(Regressor):
     def _loo_errors(self, X: Array, y: Array, groups: Array, lambdas: Array) -> Array:
         """For each λ, the mean squared error of leave-one-out, which needs no refitting."""
         rho, squares = self.basis_.shrinkage(lambdas), np.zeros(len(lambdas))
-        sizes = np.bincount(groups)
-        alone = np.flatnonzero(sizes[groups] == 1)
+        alone = np.flatnonzero(np.bincount(groups)[groups] == 1)
         for some in blocks(len(alone), 128):
             U = self.basis_(X[alone[some]])  # (cases, functions)
             residuals = y[alone[some]] - (rho * self.Uty_) @ U.T  # (lambdas, cases)
@@ -67,7 +66,7 @@ class SmoothingSpline(Regressor):
 
         # To leave a group g out turns its residuals r into (I − S_gg)⁻¹ r. Along the eigenvectors
         # of S_gg that is the formula for single cases, with the eigenvalues as the leverages.
-        for group in np.flatnonzero(sizes > 1):
+        for group in np.flatnonzero(np.bincount(groups) > 1):
             U = self.basis_(X[groups == group])
             r = y[groups == group] - (rho * self.Uty_) @ U.T
             Q, R = np.linalg.qr(U)  # S_gg = Q R diag(ρ) Rᵀ Qᵀ, which is 0 outside the span of Q

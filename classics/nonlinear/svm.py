@@ -71,7 +71,7 @@ class SVM(ScoringClassifier):
     def _machine(self, X: Array, y: Array, C: Array, first: int, second: int) -> Machine:
         """Solve the dual for the cases of two classes. K(i) is row i of their kernel matrix."""
         rows = np.flatnonzero((y == first) | (y == second))
-        K = (lambda i: X[rows[i], rows]) if self._is_pairwise else self.kernel_.rows(X[rows])
+        K = (lambda i: X[rows[i]][rows]) if self._is_pairwise else self.kernel_.rows(X[rows])
         signs = np.where(y[rows] == second, 1.0, -1.0)
         return Dual(K, signs, C[rows]).machine(rows.astype(np.min_scalar_type(len(y))))  # compact
 
@@ -82,8 +82,10 @@ class SVM(ScoringClassifier):
         if name != "linear":
             K = X.T[self.support_] if name == "precomputed" else self.kernel_(Z, X)  # (vectors, n)
         for m in self.machines_:
-            own = self._places(m)  # linear: Σ a_i (x_i·x) is quicker as (Σ a_i x_i)·x
-            f = m.a @ K[own] + m.b if name != "linear" else (m.a @ Z[own]) @ X.T + m.b
+            if name != "linear":
+                f = m.a @ K[self._places(m)] + m.b
+            else:  # the same, but quicker as (Σ a_i x_i)·x + b
+                f = (m.a @ Z[self._places(m)]) @ X.T + m.b
             yield np.where(np.abs(f) > m.rounding, f, 0.0)  # or rounding would settle ties
 
     def _scores(self, X: Array) -> Array:
@@ -107,7 +109,7 @@ class SVM(ScoringClassifier):
     def _blocks(self, X: Array) -> Iterator[slice]:
         """A few cases at a time, so that K stays small."""
         width = X.shape[1] + (0 if self.kernel_.name == "linear" else len(self.support_))
-        return blocks(len(X), width, min(2**16 * len(self.pairs_), 2**20), at_least=64)
+        return blocks(len(X), width, at_least=min(128 + 4 * len(self.pairs_), 384))
 
     def _places(self, m: Machine) -> Array | slice:
         """Where a machine's support vectors stand among those of all the machines."""
