@@ -24,9 +24,10 @@ def softmax(scores: Array) -> Array:
     Scores that only rounding separates from the best become equal to it, so that a tie
     is seen as one whatever the order of the arithmetic.
     """
-    scores = np.asfortranarray(scores)  # in which NumPy is far quicker along short rows
+    scores = np.asfortranarray(scores)  # only for speed
     gaps = scores - scores.max(axis=-1, keepdims=True)
-    odds = np.exp(gaps * (gaps <= -TIE))
+    gaps[gaps > -TIE] = 0
+    odds = np.exp(gaps)
     return odds / odds.sum(axis=-1, keepdims=True)
 
 
@@ -50,10 +51,9 @@ def softmax_decision(scores: Array, loss: Loss = None) -> Array:
     """`bayes_decision(softmax(scores), loss)`. Without a loss no exponential is needed."""
     if loss is not None:
         return bayes_decision(softmax(scores), loss)
-    if scores.shape[-1] == 2:
-        return (scores[..., 1] - scores[..., 0] >= TIE).astype(int)
-    scores = np.asfortranarray(scores)
-    return (scores - scores.max(axis=-1, keepdims=True) > -TIE).argmax(axis=-1)
+    scores = np.asfortranarray(scores)  # only for speed
+    is_highest = scores - scores.max(axis=-1, keepdims=True) > -TIE
+    return is_highest.argmax(axis=-1)  # the first of them
 
 
 def expected_loss(posteriors: Data, loss: Loss = None, classes: Data = None) -> Array:

@@ -78,13 +78,11 @@ class Estimator(interop.ScikitLearnProtocol):
 
     def _new_table(self, X: Data) -> Table:
         self._require_fit()
-        owner = type(self).__name__
+        layout = self._names, self.levels_, self.n_features_in_, type(self).__name__
         table = as_table(X)
         if table.names is None and not table.levels:  # a NaN is named before a wrong shape is
-            return align(
-                self._checked(table), self._names, self.levels_, self.n_features_in_, owner
-            )
-        return self._checked(align(table, self._names, self.levels_, self.n_features_in_, owner))
+            return align(self._checked(table), *layout)
+        return self._checked(align(table, *layout))
 
     def _named(self, X: Array) -> Table:
         """Plain cases under the names of the learning set, to hand to another estimator."""

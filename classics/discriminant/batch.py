@@ -14,7 +14,7 @@ from classics.discriminant.leave_one_out import (
     pooled_distances,
     shares_without_each_case,
 )
-from classics.discriminant.sphering import sphere, sphere_wide
+from classics.discriminant.sphering import sphere_large, sphere_wide
 from classics.numerics.arrays import Array, Data, blocks, indicators, squared_norms
 
 
@@ -55,7 +55,7 @@ def _decide(X: Array, y: Array, new: Array) -> Array:
     (_, n, p), K = X.shape, y.max() + 1
     means, R = means_and_residuals(X, y)
     root = R / np.sqrt(n - K)
-    A = sphere(root.mT @ root) if p <= n else sphere_wide(root)
+    A = sphere_large(root.mT @ root) if p <= n else sphere_wide(root)
     scores, centres = (new - means[:, :1]) @ A, (means - means[:, :1]) @ A
     distances = squared_norms(scores[:, :, None] - centres[:, None])  # (datasets, m, K)
     decisions = softmax_decision(np.log(np.bincount(y) / n) - distances / 2)

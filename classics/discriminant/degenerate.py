@@ -94,10 +94,11 @@ def refuse_huge_covariances(counts: Array, p: int, classes: Array) -> None:
 
 def refuse_singular_classes(A: Array, counts: Array | None, classes: Array, names: Array) -> None:
     """Name the first class whose sphering A[k] has a column of zeros, and say why it has."""
-    for k in np.flatnonzero(~A.any(axis=1).all(axis=1)):
+    is_zero_column, is_zero_row = ~A.any(axis=1), ~A.any(axis=2)  # both (K, p)
+    for k in np.flatnonzero(is_zero_column.any(axis=1)):
         if counts is not None and counts[k] <= len(names):
             raise _refusal(classes[k], f"it has {counts[k]} cases for {len(names)} features")
-        if constant := listing(names[~A[k].any(axis=1)]):
+        if constant := listing(names[is_zero_row[k]]):
             raise _refusal(classes[k], f"{constant} does not vary in it")
         raise _refusal(classes[k], "the features are collinear in it")
 
@@ -116,14 +117,15 @@ def refuse_overflow(distances: Array) -> Array:
     return distances
 
 
-def checked_covariances(given: Data, K: int, p: int) -> Array:
+def checked_covariances(given: Data, classes: Array, p: int) -> Array:
     """A (K, p, p) copy of covariances that a user gives."""
     covariances = np.array(given, dtype=float)
-    if covariances.shape != (K, p, p):
-        raise ValueError(f"The covariances must be {K} × {p} × {p}.")
-    for k, S in enumerate(covariances):
+    if covariances.shape != (len(classes), p, p):
+        raise ValueError(f"The covariances must be {len(classes)} × {p} × {p}.")
+    for label, S in zip(map(quoted, classes), covariances, strict=True):
         if not (np.isfinite(S).all() and np.abs(S - S.T).max() <= 1e-8 * np.abs(S).max()):
-            raise ValueError(f"The covariance of class {k} must be finite and symmetric.")
-        if S.diagonal().min() < 0 or np.linalg.eigvalsh(S)[0] < -1e-8 * S.max():
-            raise ValueError(f"The covariance of class {k} is not positive definite.")
+            raise ValueError(f"The covariance of class {label} must be finite and symmetric.")
+        scales = ratio(1, np.sqrt(np.abs(S.diagonal())))
+        if np.linalg.eigvalsh(scales[:, None] * S * scales)[0] < -1e-8:
+            raise ValueError(f"The covariance of class {label} is not positive definite.")
     return covariances

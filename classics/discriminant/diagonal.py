@@ -3,6 +3,7 @@
 The assumption is false for genes, but it leaves p variances to estimate in place of
 p (p + 1) / 2 covariances, and with few cases that gains more than it loses.
 
+Leave-one-out has closed forms in leave_one_out.py. Try a change in a subclass, which is refitted.
 Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
 """
 
@@ -16,7 +17,7 @@ from classics.discriminant.degenerate import refuse_overflow, with_perfect_featu
 from classics.discriminant.reports import describe_diagonal, flat_boundary, wanted_columns
 from classics.numerics.arrays import Array, Data, log, ratio
 from classics.numerics.centres import recentred
-from classics.numerics.moments import column_means, column_squares, residuals
+from classics.numerics.moments import column_means, residuals
 
 
 class DLDA(LogOddsClassifier):
@@ -43,19 +44,19 @@ class DLDA(LogOddsClassifier):
         self.loss_ = checked_loss(self.loss, self.classes_)
         self.means_ = np.array([column_means(X[y == k]) for k in range(K)])  # (K, p)
         R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
-        variances = column_squares(R) / max(n - K, 1)  # (p,): Σ_i R_ij² / (n − K)
+        variances = (R**2).sum(axis=0) / max(n - K, 1)  # (p,)
         # A variance of 0 becomes tiny if the class means differ, so that the feature decides.
         self.variances_ = with_perfect_features(variances, self.means_)
 
     def _delta(self, X: Array, means: Array) -> Array:
-        """(n, K): δ_k(x)."""
+        """(n, K): δ_k(x). Use these `means`, not `means_`: `_log_odds` moves the origin."""
         slopes = ratio(means, self.variances_)  # (K, p): μ_kj / σ²_j, or 0 for a constant feature
         intercepts = log(self.priors_) - np.vecdot(means, slopes) / 2  # (K,)
         return X @ slopes.T + intercepts
 
     def _log_odds(self, X: Array) -> Array:
-        # `_delta(X, means_)`, with the origin moved to a class mean to avoid rounding
-        return recentred(self._delta, X, self.means_)
+        """δ_k(x) plus a term that all classes share, from moving the origin to a class mean."""
+        return recentred(self._delta, X, self.means_)  # which saves digits on data far from 0
 
     # What a fitted model shows
 
@@ -99,7 +100,7 @@ class DQDA(LogOddsClassifier):
         self.loss_ = checked_loss(self.loss, self.classes_)
         self.means_ = np.array([column_means(X[y == k]) for k in range(K)])  # (K, p)
         R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
-        squares = np.array([column_squares(R[y == k]) for k in range(K)])  # (K, p): Σ_i R_ij²
+        squares = np.array([(R[y == k] ** 2).sum(axis=0) for k in range(K)])  # (K, p)
         variances = squares / np.maximum(counts - 1, 1)[:, None]
 
         # A variance of 0 claims more certainty than a few cases can give: use DLDA's instead.

@@ -15,7 +15,7 @@ from classics.core.checks import check_count
 from classics.core.models import ScoringClassifier
 from classics.discriminant.degenerate import with_perfect_directions, with_perfect_features
 from classics.discriminant.reports import describe_fisher, named_scores
-from classics.discriminant.sphering import sphere, sphere_wide
+from classics.discriminant.sphering import MANY_FEATURES, sphere, sphere_large, sphere_wide
 from classics.numerics.arrays import TIE, Array, Data, squared_norms, without_rounding_noise
 from classics.numerics.frozen import read_only
 from classics.numerics.moments import column_means, column_squares, residuals
@@ -53,10 +53,11 @@ class FisherLDA(ScoringClassifier):
         R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
         degrees = max(n - K, 1)
 
-        if p <= max(n, 100):
-            W = R.T @ R / degrees  # (p, p): the covariance within classes
-            A = sphere(W)  # Aᵀ W A = I
-        else:  # the same W, but too large to form
+        # Sphere: find A with Aᵀ W A = I.
+        if p <= MANY_FEATURES or p <= n:
+            W = R.T @ R / degrees  # (p, p): the pooled covariance
+            A = sphere(W) if p <= MANY_FEATURES else sphere_large(W)
+        else:  # the same, without forming a huge W. To try another W here, remove this branch.
             A = sphere_wide(R / np.sqrt(degrees))
         A = with_perfect_directions(A, X, R, self.means_)  # just A, unless W is singular
 

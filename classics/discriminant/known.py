@@ -64,7 +64,7 @@ class GaussianRule(LogOddsClassifier):
         is_shared = np.shape(self.covariances) == (p, p)
         given = [self.covariances] * K if is_shared else self.covariances
         try:
-            self._L = np.linalg.cholesky(checked_covariances(given, K, p))  # (K, p, p)
+            self._L = np.linalg.cholesky(checked_covariances(given, self.classes_, p))
         except np.linalg.LinAlgError:
             raise ValueError("A covariance is singular, so not positive definite.") from None
         self._L_inverse = np.linalg.inv(self._L)

@@ -4,6 +4,11 @@ The terms in x² are then the same in every class's log density, which leaves th
 
     δ_k(x) = xᵀ W⁻¹ μ_k − μ_kᵀ W⁻¹ μ_k / 2 + log π_k,        P(k | x) ∝ exp δ_k(x).
 
+W is never inverted. Sphering gives A with A Aᵀ = W⁻¹, and S keeps the columns of a rotated A along
+which the class means differ. Along the others x is equally far from every mean, so S Sᵀ in place
+of W⁻¹ changes all the δ_k alike, and the probabilities not at all (ESL §4.3.3).
+
+Leave-one-out has closed forms in leave_one_out.py. Try a change in a subclass, which is refitted.
 Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
 """
 
@@ -16,7 +21,7 @@ from classics.core.models import LogOddsClassifier
 from classics.discriminant import reports
 from classics.discriminant.degenerate import with_perfect_directions
 from classics.discriminant.fisher import discriminants, with_fixed_signs
-from classics.discriminant.sphering import sphere, sphere_wide
+from classics.discriminant.sphering import MANY_FEATURES, sphere, sphere_large, sphere_wide
 from classics.numerics.arrays import Array, Data, log, squared_norms
 from classics.numerics.centres import recentred
 from classics.numerics.frozen import read_only
@@ -47,32 +52,32 @@ class LDA(LogOddsClassifier):
         degrees = max(n - K, 1)
 
         # Sphere the pooled covariance: find A with A Aᵀ = W⁻¹.
-        if p <= max(n, 100):
-            W = R.T @ R / degrees  # (p, p)
-            A = sphere(W)
-        else:  # the same W, but too large to form
+        if p <= MANY_FEATURES or p <= n:
+            W = R.T @ R / degrees  # (p, p): the pooled covariance
+            A = sphere(W) if p <= MANY_FEATURES else sphere_large(W)
+        else:  # the same, without forming a huge W. To try another W here, remove this branch.
             A = sphere_wide(R / np.sqrt(degrees))
         self._rank = int(A.any(axis=0).sum())
-        self._variances = column_squares(R) / degrees  # (p,)
         self._A = with_perfect_directions(A, X, R, self.means_)  # just A, unless W is singular
 
-        # The sphered means span d ≤ K − 1 directions, and no other tells the classes apart.
+        # Keep only Fisher's d ≤ K − 1 discriminants: the directions that the sphered means span.
         scaling, self._proportions = discriminants(self._A, self.means_, self.priors_)
+        self._variances = column_squares(R) / degrees  # for the signs and the summary alone
         self.scaling_ = with_fixed_signs(scaling, self._variances, self.means_)  # (p, d)
 
-    def _times_inverse(self, means: Array) -> Array:
-        """means @ W⁻¹, in those d directions. The rest would add the same to every δ_k."""
-        return means @ self.scaling_ @ self.scaling_.T
-
     def _delta(self, X: Array, means: Array) -> Array:
-        """(n, K): δ_k(x). log 0 is −∞, so a class of prior 0 is never chosen."""
-        slopes = self._times_inverse(means)  # (K, p): W⁻¹ μ_k
+        """(n, K): δ_k(x). Use these `means`, not `means_`: `_log_odds` moves the origin."""
+        slopes = self._slopes(means)  # (K, p)
         intercepts = log(self.priors_) - np.vecdot(means, slopes) / 2  # (K,)
         return X @ slopes.T + intercepts
 
+    def _slopes(self, means: Array) -> Array:
+        """Row k is S Sᵀ μ_k, with S = `scaling_`, which does the work of W⁻¹ μ_k."""
+        return means @ self.scaling_ @ self.scaling_.T
+
     def _log_odds(self, X: Array) -> Array:
-        # `_delta(X, means_)`, with the origin moved to a class mean to avoid rounding
-        return recentred(self._delta, X, self.means_)
+        """δ_k(x) plus a term that all classes share, from moving the origin to a class mean."""
+        return recentred(self._delta, X, self.means_)  # which saves digits on data far from 0
 
     # What a fitted model shows
 
@@ -89,7 +94,7 @@ class LDA(LogOddsClassifier):
         Two classes have one row, which gives the log odds of the second against the first.
         """
         self._require_fit()
-        slopes = self._times_inverse(self.means_ - self.centre_)
+        slopes = self._slopes(self.means_ - self.centre_)
         return read_only(np.diff(slopes, axis=0) if len(slopes) == 2 else slopes)
 
     @property
@@ -121,7 +126,7 @@ class LDA(LogOddsClassifier):
 
     def boundary(self, first: Any, second: Any) -> tuple[Array, float]:
         """(w, c) such that the rule prefers the first class to the second where w·x + c > 0."""
-        return reports.flat_boundary(self, first, second, self._times_inverse)
+        return reports.flat_boundary(self, first, second, self._slopes)
 
     def distance_to_nearest_centre(self, X: Data) -> Array:
         """Each case's Mahalanobis distance to the nearest class mean.

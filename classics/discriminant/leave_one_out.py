@@ -23,7 +23,7 @@ from classics.core.decision import softmax
 from classics.core.estimator import clone
 from classics.discriminant.degenerate import is_perfect
 from classics.discriminant.fisher import with_exact_ties
-from classics.discriminant.sphering import LEAST_EIGENVALUE, sphere
+from classics.discriminant.sphering import LEAST_EIGENVALUE, sphere_large
 from classics.numerics.arrays import Array, blocks, indicators, log, ratio, squared_norms
 from classics.numerics.moments import column_means, column_squares, residuals
 
@@ -77,7 +77,7 @@ def pooled_distances(X: Array, y: Array) -> tuple[Array, Array]:
 
     R, gaps = (part[..., varies.reshape(-1, X.shape[-1]).any(axis=0)] for part in (R, means))
     S = R.mT @ R
-    A = sphere(S)  # in whose coordinates S is the identity
+    A = sphere_large(S)  # in whose coordinates S is the identity
     r, centres = R @ A, (gaps - gaps[..., :1, :]) @ A
     a = ratio(m, m - 1)
     left = 1 - a * squared_norms(r)

@@ -2,6 +2,7 @@
 
     δ_k(x) = log π_k − log det Σ_k / 2 − (x − μ_k)ᵀ Σ_k⁻¹ (x − μ_k) / 2,    P(k | x) ∝ exp δ_k(x)
 
+Leave-one-out has closed forms in leave_one_out.py. Try a change in a subclass, which is refitted.
 Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
 """
 
@@ -11,7 +12,7 @@ from classics.core.decision import Loss, Priors, checked_loss, class_priors
 from classics.core.models import LogOddsClassifier
 from classics.discriminant import degenerate
 from classics.discriminant.reports import describe_groups, wanted_columns
-from classics.discriminant.sphering import sphere
+from classics.discriminant.sphering import MANY_FEATURES, sphere, sphere_large
 from classics.numerics.arrays import Array, Data, log, squared_norms
 from classics.numerics.frozen import read_only
 from classics.numerics.moments import column_means, residuals
@@ -33,6 +34,7 @@ class QDA(LogOddsClassifier):
 
     def _learn(self, X: Array, y: Array) -> None:
         p, K = X.shape[1], len(self.classes_)
+        # This only saves time, and assumes no shrinkage: if you add some, remove it.
         degenerate.refuse_huge_covariances(np.bincount(y), p, self.classes_)
         self.priors_ = class_priors(self.priors, self.classes_, np.bincount(y))
         self.loss_ = checked_loss(self.loss, self.classes_)
@@ -40,16 +42,17 @@ class QDA(LogOddsClassifier):
         R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
         covariances = np.empty((K, p, p))
         for k in range(K):
-            R_k = R[y == k]
-            covariances[k] = R_k.T @ R_k / max(len(R_k) - 1, 1)
+            R_k, n_k = R[y == k], np.count_nonzero(y == k)
+            covariances[k] = R_k.T @ R_k / max(n_k - 1, 1)  # Σ_k. A class of one case gets 0.
         self._factorise(covariances, np.bincount(y))
 
     def _factorise(self, covariances: Array, counts: Array | None = None) -> None:
         """Keep the Σ_k, and what δ_k needs of them. The counts only explain a refusal."""
-        A = sphere(covariances)  # (K, p, p): A_k A_kᵀ = Σ_k⁻¹
+        is_small = self.n_features_in_ <= MANY_FEATURES
+        A = sphere(covariances) if is_small else sphere_large(covariances)  # A_k A_kᵀ = Σ_k⁻¹
         degenerate.refuse_singular_classes(A, counts, self.classes_, self.feature_names_)
         self._covariances, self._A = covariances, A
-        self._log_determinants = np.linalg.slogdet(covariances).logabsdet  # (K,)
+        self._log_determinants = -2 * np.linalg.slogdet(A).logabsdet  # det Σ_k = 1 / (det A_k)²
 
     def _log_odds(self, X: Array) -> Array:
         """(n, K): δ_k(x)."""
@@ -72,7 +75,8 @@ class QDA(LogOddsClassifier):
 
     @covariances_.setter
     def covariances_(self, covariances: Data) -> None:
-        self._factorise(degenerate.checked_covariances(covariances, *self.covariances_.shape[:2]))
+        p = self.covariances_.shape[1]
+        self._factorise(degenerate.checked_covariances(covariances, self.classes_, p))
 
     def distance_to_nearest_centre(self, X: Data) -> Array:
         """Each case's Mahalanobis distance to the nearest class mean."""

@@ -1,7 +1,7 @@
 """Sphering: for a covariance W, a matrix A with Aᵀ W A = I, so that A Aᵀ = W⁻¹.
 
 The new features x A are uncorrelated, with unit variance. For them, Mahalanobis distance is
-Euclidean distance. Leading axes, which batch.py uses, hold several matrices.
+Euclidean distance. W may also be a stack of matrices, (K, p, p), which gives a stack of A.
 """
 
 import numpy as np
@@ -11,21 +11,28 @@ from classics.numerics.cholesky import inverse_root
 from classics.numerics.moments import column_squares
 
 LEAST_EIGENVALUE = 1e-8  # of the correlations, as in R's MASS; a smaller one counts as 0
+MANY_FEATURES = 100  # above this, eigenvectors take too long
 
 
 def sphere(W: Array) -> Array:
-    """(p, p): A = U D^(−1/2), from the eigendecomposition U D Uᵀ (ESL §4.3.2).
+    """(p, p): A = diag(1 / sd) U D^(−1/2), where U D Uᵀ is W's correlation matrix (ESL §4.3.2).
 
-    The features are standardised first, so that units cannot make an eigenvalue look like 0.
-    An eigenvalue of 0 gives a column of zeros, which makes A Aᵀ a pseudo-inverse.
+    Standardising first keeps units from making an eigenvalue look like 0. An eigenvalue of 0
+    gives A a column of zeros: as in R's MASS, the correlations are then pseudo-inverted.
     """
-    sds = np.sqrt(np.linalg.diagonal(W))[..., None]  # (p, 1)
-    C = ratio(ratio(W, sds), sds.mT)  # correlations; `ratio` divides, and gives 0 for x / 0
-    if C.size > 1000 and (A := inverse_root(C, LEAST_EIGENVALUE)) is not None:
-        return A / sds  # for speed alone: Cholesky's A serves as well
-    D, U = np.linalg.eigh(C)
+    scales = ratio(1, np.sqrt(np.linalg.diagonal(W)))[..., None]  # (p, 1): 1 / sd, or 0 if sd is 0
+    correlations = scales * W * scales.mT
+    D, U = np.linalg.eigh(correlations)
     D[D < LEAST_EIGENVALUE] = 0
-    return ratio(ratio(U, np.sqrt(D)[..., None, :]), sds)
+    inverse_roots = ratio(1, np.sqrt(D))[..., None, :]  # (1, p): D^(−1/2), or 0 where D is 0
+    return scales * U * inverse_roots
+
+
+def sphere_large(W: Array) -> Array:
+    """As good an A as `sphere(W)`, several times as fast: Cholesky's, unless W is singular."""
+    scales = ratio(1, np.sqrt(np.linalg.diagonal(W)))[..., None]
+    root = inverse_root(scales * W * scales.mT, LEAST_EIGENVALUE)
+    return sphere(W) if root is None else scales * root
 
 
 def sphere_wide(root: Array) -> Array:

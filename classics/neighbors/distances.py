@@ -20,7 +20,10 @@ def manhattan(a: Array, b: Array) -> Array:
 
 
 def correlation(a: Array, b: Array) -> Array:
-    """1 − r. The rows are `prepared`, so that r = a·b and |a − b|² = 2 − 2r."""
+    """1 − r, for rows that `prepared` has centred and scaled to length 1.
+
+    Then r = a·b, and 1 − r = |a − b|² / 2, which keeps its digits when r is near 1.
+    """
     distance = np.vecdot(a - b, a - b) / 2
     return np.where(distance < 5e-25, 0.0, distance)  # r = 1 but for rounding
 

@@ -1,7 +1,14 @@
-"""The k-nearest-neighbour rule: find the k learning cases nearest to x, and let them vote."""
+"""The k-nearest-neighbour rule: find the k learning cases nearest to x, and let them vote.
+
+    P(class c | x) = the share of class c among the k cases nearest to x
+
+`count_votes` is the whole rule. The class feeds it distances, and can choose k.
+
+Definition: tests/definitions/neighbours.py. Properties: tests/spec/test_neighbours.py.
+"""
 
 from collections.abc import Iterator, Sequence
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,13 +19,43 @@ from classics.core.text import sections, text_table
 from classics.neighbors.distances import DISTANCES, prepared
 from classics.numerics.arrays import TIE, Array, Data
 from classics.numerics.frozen import read_only
-from classics.numerics.shortlists import SAME_DISTANCE, shortlists
+from classics.numerics.shortlists import shortlists, with_ties
+
+
+def count_votes(distances: Array, in_class: Array, weights: Array, k: int) -> Array:
+    """(m, K): for each of m new cases, the votes of its k nearest among s learning cases.
+
+    distances: (m, s), ascending in each row. in_class: (m, s, K), whether that learning case is
+    of each class. weights: (m, s), how much its vote counts, which is usually 1.
+    """
+    kth_distance = distances[:, k - 1, None]
+    is_neighbour = distances <= with_ties(kth_distance)  # all that are tied with the k-th vote too
+    return np.vecmat(is_neighbour * weights, in_class)  # the neighbours' weights, summed by class
+
+
+def vote(distances: Array, in_class: Array, weights: Array, k: int) -> Array:
+    """Count the votes, and where they are drawn count again with k − 1, k − 2, …, 1."""
+    votes = count_votes(distances, in_class, weights, k)
+    while k > 1 and (drawn := _is_leading(votes).sum(axis=1) > 1).any():
+        k -= 1
+        votes[drawn] = count_votes(distances[drawn], in_class[drawn], weights[drawn], k)
+    return votes
+
+
+class Nearby(NamedTuple):
+    """For m rows of X, the s learning cases nearest to each: k of them, or more if some tie."""
+
+    rows: Array  # (m,)
+    cases: Array  # (m, s), nearest first. The rest are as in `count_votes`.
+    distances: Array
+    in_class: Array
+    weights: Array
 
 
 class KNN(ProbabilisticClassifier):
-    """k nearest neighbours: P(class c | x) = the share of c among the k cases nearest to x.
+    """k nearest neighbours.
 
-    Every case as near as the k-th votes too. A drawn vote is taken again with k − 1, and the
+    No coin is tossed. A drawn vote is taken again without the farthest neighbours, and the
     probabilities are the shares of the vote that decided: [1, 0], not [½, ½], for a draw at
     k = 2. A draw at k = 1 stands, and `predict` takes the first of the drawn classes.
 
@@ -29,8 +66,6 @@ class KNN(ProbabilisticClassifier):
 
     `fit` checks the data, numbers the classes from 0 and calls `_learn`, which sets `k_` and
     `priors_`. `predict_proba` is `_probabilities`, and `predict` takes the argmax of each row.
-
-    Definition: tests/definitions/neighbours.py. Properties: tests/spec/test_neighbours.py.
     """
 
     def __init__(
@@ -65,47 +100,38 @@ class KNN(ProbabilisticClassifier):
 
     def _probabilities(self, X: Array) -> Array:
         votes = np.empty((len(X), len(self.classes_)))
-        for rows, _, distances, ballots in self._nearest(prepared(X, self._metric), self.k_):
-            votes[rows] = self._vote(distances, ballots, self.k_)
+        for near in self._nearest_first(prepared(X, self._metric), self.k_):
+            votes[near.rows] = self._vote(near, self.k_)
         return normalised(votes)  # each row ÷ its sum
 
-    def _nearest(self, X: Array, k: int, groups: Array | None = None) -> Iterator[Sequence[Array]]:
-        """For m `rows` of X at a time, s learning `cases`, nearest first: every voter is there.
+    def _nearest_first(self, X: Array, k: int, groups: Array | None = None) -> Iterator[Nearby]:
+        """Measure the distances from the rows of X to the learning cases, and sort them.
 
-        `cases` and `distances` are (m, s). `ballots` is (m, s, classes): each case's weight,
-        in the column of its class.
+        On small data `shortlists` gives every row and every case at once, each with 1 copy. On
+        large data it gives a block of rows at a time, drops cases too far away to vote, and
+        merges identical ones. A case that must not vote, as in leave-one-out, has 0 copies.
         """
         distance = DISTANCES[self._metric]
-        ballot_of_class = np.diag(self._class_weights)
-        # Shortlist the cases. Their `copies` are 1, except for an entry that stands for several
-        # identical cases, and 0 for one that is in the row's own group or only pads the table.
         for rows, cases, copies in shortlists(X, self._X, self._y, k, distance, groups):
-            # Measure.
-            if distance is None:  # precomputed
+            if distance is None:  # X holds the distances already
                 distances = X[rows[:, None], cases]
             else:
-                distances = distance(X[rows, None], self._X[cases])
-            distances[copies == 0] = distances.max()  # so that they take no neighbour's place
+                distances = distance(X[rows, None], self._X[cases])  # (m, s)
+            distances[copies == 0] = np.inf
 
-            # Sort.
             order = np.argsort(distances, axis=1, kind="stable")
-            cases = np.take_along_axis(cases, order, axis=1)
-            copies = np.take_along_axis(copies, order, axis=1)
-            ballots = ballot_of_class.take(self._y[cases], axis=0) * copies[:, :, None]
-            yield rows, cases, np.take_along_axis(distances, order, axis=1), ballots
+            distances = np.take_along_axis(distances, order, axis=1)
+            s = np.count_nonzero(distances <= with_ties(distances[:, [k - 1]]), axis=1).max()
+            cases = np.take_along_axis(cases, order[:, :s], axis=1)  # no more can have a vote
+            copies = np.take_along_axis(copies, order[:, :s], axis=1)
 
-    def _count(self, distances: Array, ballots: Array, k: int) -> Array:
-        """(m, classes): the sum of the ballots of each row's k nearest cases."""
-        radius = distances[:, k - 1, None]  # the k-th smallest distance
-        is_neighbour = distances <= radius * (1 + SAME_DISTANCE)  # (m, s)
-        return np.vecmat(is_neighbour, ballots)  # is_neighbour[i] @ ballots[i] for each row i
+            labels = self._y[cases]
+            in_class = np.eye(len(self.classes_)).take(labels, axis=0)
+            weights = copies * self._class_weights[labels]
+            yield Nearby(rows, cases, distances[:, :s], in_class, weights)
 
-    def _vote(self, distances: Array, ballots: Array, k: int) -> Array:
-        """Count the votes, and where they are drawn count again with k − 1, k − 2, …, 1."""
-        votes = self._count(distances, ballots, k)
-        while k > 1 and (drawn := _is_leading(votes).sum(axis=1) > 1).any():
-            k -= 1
-            votes[drawn] = self._count(distances[drawn], ballots[drawn], k)
+    def _vote(self, near: Nearby, k: int) -> Array:
+        votes = vote(near.distances, near.in_class, near.weights, k)
         if not self.priors_.all():  # if all the neighbours have prior 0, the priors decide
             votes[~votes.any(axis=1)] = self.priors_
         return votes
@@ -116,13 +142,16 @@ class KNN(ProbabilisticClassifier):
         return self.priors_ / self._class_shares
 
     def _leave_one_out_errors(self, ks: Array, groups: Array) -> Array:
-        """For each k, the error when each case is classified by the cases outside its group."""
+        """For each k, the error when each case is classified by the cases outside its group.
+
+        The class weights stay those of all the cases, since they are what the model will use.
+        """
         y = self._y
         is_wrong = np.empty((len(y), len(ks)), dtype=bool)
-        for rows, _, distances, ballots in self._nearest(self._X, int(ks.max()), groups):
+        for near in self._nearest_first(self._X, int(ks.max()), groups):
             for column, k in enumerate(ks):
-                votes = self._vote(distances, ballots, k)
-                is_wrong[rows, column] = _is_leading(votes).argmax(axis=1) != y[rows]
+                winners = _is_leading(self._vote(near, k)).argmax(axis=1)
+                is_wrong[near.rows, column] = winners != y[near.rows]
         return self._class_weights[y] @ is_wrong / len(y)
 
     # What a fitted model shows
@@ -140,12 +169,13 @@ class KNN(ProbabilisticClassifier):
     def neighbours(self, X: Data) -> tuple[Array, Array]:
         """The distances to each case's k_ nearest learning cases, and their rows, nearest first.
 
-        Equally near cases come in row order. Any beyond the k_-th are not listed, but they vote.
+        Cases that are tied with the k_-th vote too, but are not listed.
         """
         X = prepared(self._new_cases(X), self._metric)
         how_far, which = np.empty((len(X), self.k_)), np.empty((len(X), self.k_), dtype=int)
-        for rows, cases, distances, _ in self._nearest(X, self.k_):
-            how_far[rows], which[rows] = distances[:, : self.k_], cases[:, : self.k_]
+        for near in self._nearest_first(X, self.k_):
+            how_far[near.rows] = near.distances[:, : self.k_]
+            which[near.rows] = near.cases[:, : self.k_]
         return how_far, which
 
     @property

@@ -7,28 +7,38 @@ import numpy as np
 from classics.numerics.arrays import Array
 from classics.numerics.nearest import Distance, near_rows
 
-SAME_DISTANCE = 1e-9  # distances this close, relative to their size, are tied
+
+def with_ties(distance: Array) -> Array:
+    """The distance, and a hair more for rounding.
+
+    >>> (0.1 + 0.2 <= with_ties(np.array([0.3]))).tolist()
+    [True]
+    """
+    return distance + 1e-9 * np.abs(distance)
 
 
 def shortlists(
     A: Array, B: Array, labels: Array, k: int, distance: Distance | None, groups: Array | None
 ) -> Iterator[tuple[Array, Array, Array]]:
-    """To find each row of A's k nearest rows of B, and all tied with them, this is as good as
+    """Blocks (rows of A, some rows of B for each, copies) that hold each one's k nearest in B.
 
-        rows, cases = np.arange(len(A)), np.tile(np.arange(len(B)), (len(A), 1))
-        copies = np.ones_like(cases) if groups is None else groups[rows, None] != groups[cases]
-        yield rows, cases, copies
-
-    for any `distance`. The rest is only speed: rows come in blocks, cases too far to matter are
-    dropped, some identical cases of one label come as one entry with more `copies`, and short
-    lists are padded with entries of 0 copies.
-    With `groups` (numbered from 0), A is B. With no distance, A holds the distances to B.
+    The first branch below is the plain answer: all of B. The rest is only speed: rows come in
+    blocks, cases too far to matter are dropped, some identical cases of one label come as one
+    entry with more `copies`, and short lists are padded with entries of 0 copies.
+    With `groups` (numbered from 0), A is B, and a row's own group has 0 copies.
+    With no distance, A holds the distances to B.
 
     >>> B = np.array([[0.0], [1.0], [3.0], [5.0], [9.0]])
     >>> list(shortlists(abs(4 - B.T), B, np.arange(5), 1, None, None))
-    [(array([0]), array([[2, 3]]), array([[1, 1]]))]
+    [(array([0]), array([[0, 1, 2, 3, 4]]), array([[1, 1, 1, 1, 1]]))]
     """
     n = len(B)
+    if len(A) * n * (B.shape[1] + 8) <= 2**15:
+        rows, cases = np.indices((len(A), n))
+        copies = np.ones_like(cases) if groups is None else 1 * (groups[rows] != groups[cases])
+        yield rows[:, 0], cases, copies
+        return
+
     stand_in = np.arange(n) if distance is None else _stand_ins(B, labels, groups, k)
     counts = np.bincount(stand_in, minlength=n)
     kept, apart = np.flatnonzero(counts), None

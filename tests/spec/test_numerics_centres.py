@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from classics.discriminant.sphering import sphere, sphere_wide
+from classics.discriminant.sphering import sphere, sphere_large, sphere_wide
 from classics.numerics.centres import recentred
 from classics.numerics.moments import column_means, column_squares, residuals
 from tests.strategies import generators
@@ -28,8 +28,9 @@ def test_means_and_squares_are_those_of_each_labels_rows(rng, offset):
 @given(generators, st.integers(1, 80))
 def test_sphering_turns_the_matrix_into_the_identity_of_its_rank(rng, p):
     R = rng.normal(size=(120 if p % 2 else 6, p)) * 10 ** rng.uniform(-5, 5, p)
-    S, A = R.T @ R, sphere(R.T @ R) if p <= len(R) else sphere_wide(R)
-    assert_allclose(A.T @ S @ A, np.eye(min(R.shape)), atol=1e-7)
+    S = R.T @ R
+    for A in [sphere(S), sphere_large(S)] if p <= len(R) else [sphere_wide(R)]:
+        assert_allclose(A.T @ S @ A, np.eye(min(R.shape)), atol=1e-7)
 
 
 @given(generators, offsets, st.sampled_from([1, 1e4]))
