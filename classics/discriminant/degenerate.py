@@ -110,11 +110,11 @@ def _refusal(label: object, reason: str) -> ValueError:
     )
 
 
-def refuse_overflow(distances: Array) -> Array:
-    """The (n, K) distances, unless some case has no finite one to compare."""
-    if not np.isfinite(distances.min(axis=1)).all():
+def refuse_overflow(delta: Array) -> Array:
+    """The (n, K) discriminants, unless some case has no finite one to compare."""
+    if not np.isfinite(delta.max(axis=1)).all():
         raise ValueError("A case is so far from every class that its distances overflow.")
-    return distances
+    return delta
 
 
 def checked_covariances(given: Data, classes: Array, p: int) -> Array:

@@ -79,9 +79,14 @@ class DLDA(LogOddsClassifier):
 
 
 class DQDA(LogOddsClassifier):
-    """Diagonal quadratic discriminant analysis, or Gaussian naive Bayes: variances by class.
+    """Diagonal quadratic discriminant analysis, or Gaussian naive Bayes (ESL §6.6.3).
 
         δ_k(x) = log π_k − Σ_j log σ²_kj / 2 − Σ_j (x_j − μ_kj)² / 2σ²_kj,   P(k | x) ∝ exp δ_k(x)
+
+    σ²_kj is the variance of feature j in class k, with divisor n_k − 1. If it is exactly 0:
+    - where other classes vary, the pooled variance is used, since a few cases prove no certainty;
+    - where none varies but their means differ, a tiny variance is used, so the feature decides;
+    - where the feature is constant throughout, it stays 0, and its terms are left out of δ_k.
 
     priors: the π_k. By default the classes' shares of the cases; or "equal"; or K numbers.
     loss: loss[i][j] is the cost of calling class i class j. By default every mistake costs 1.
@@ -95,30 +100,28 @@ class DQDA(LogOddsClassifier):
         self.loss = loss
 
     def _learn(self, X: Array, y: Array) -> None:
-        n, K, counts = len(y), len(self.classes_), np.bincount(y)
-        self.priors_ = class_priors(self.priors, self.classes_, np.bincount(y))
+        counts, n, K = np.bincount(y), len(y), len(self.classes_)
+        self.priors_ = class_priors(self.priors, self.classes_, counts)
         self.loss_ = checked_loss(self.loss, self.classes_)
         self.means_ = np.array([column_means(X[y == k]) for k in range(K)])  # (K, p)
         R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
         squares = np.array([(R[y == k] ** 2).sum(axis=0) for k in range(K)])  # (K, p)
-        variances = squares / np.maximum(counts - 1, 1)[:, None]
-
-        # A variance of 0 claims more certainty than a few cases can give: use DLDA's instead.
-        pooled = with_perfect_features(squares.sum(axis=0) / max(n - K, 1), self.means_)
-        self.variances_ = np.where(variances > 0, variances, pooled)  # (K, p)
+        variances = ratio(squares, counts[:, None] - 1)  # a class of one case gets 0
+        pooled = squares.sum(axis=0) / max(n - K, 1)  # (p,)
+        fallback = with_perfect_features(pooled, self.means_)
+        self.variances_ = np.where(variances > 0, variances, fallback)  # (K, p)
 
     def _log_odds(self, X: Array) -> Array:
         """(n, K): δ_k(x)."""
-        varies = self.variances_.all(axis=0)  # a feature that is constant throughout is ignored
-        log_determinants = np.log(self.variances_[:, varies]).sum(axis=1)  # (K,)
-        return log(self.priors_) - log_determinants / 2 - self._squared_distances(X) / 2
+        log_variances = np.log(np.where(self.variances_ > 0, self.variances_, 1))  # (K, p)
+        delta = log(self.priors_) - log_variances.sum(axis=1) / 2 - self._squared_distances(X) / 2
+        return refuse_overflow(delta)
 
     @np.errstate(over="ignore", invalid="ignore")
     def _squared_distances(self, X: Array) -> Array:
         """(n, K): Σ_j (x_j − μ_kj)² / σ²_kj."""
-        precisions = ratio(1, self.variances_)  # (K, p): 1 / σ²_kj, or 0 for a constant feature
-        distances = [(X - mean) ** 2 @ precisions[k] for k, mean in enumerate(self.means_)]
-        return refuse_overflow(np.transpose(distances))
+        precisions = ratio(1, self.variances_)  # (K, p): 1 / σ²_kj, or 0 where σ²_kj is 0
+        return np.transpose([(X - mean) ** 2 @ precisions[k] for k, mean in enumerate(self.means_)])
 
     # What a fitted model shows
 

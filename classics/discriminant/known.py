@@ -41,14 +41,15 @@ class GaussianRule(LogOddsClassifier):
     def _log_odds(self, X: Array) -> Array:
         """(n, K): δ_k(x). With Cholesky's Σ_k = L Lᵀ, det Σ_k is (Π_j L_jj)²."""
         log_determinants = 2 * np.log(np.linalg.diagonal(self._L)).sum(axis=1)  # (K,)
-        return log(self.priors_) - log_determinants / 2 - self._squared_distances(X) / 2
+        delta = log(self.priors_) - log_determinants / 2 - self._squared_distances(X) / 2
+        return refuse_overflow(delta)
 
     @np.errstate(over="ignore", invalid="ignore")
     def _squared_distances(self, X: Array) -> Array:
         """(n, K): (x − μ_k)ᵀ Σ_k⁻¹ (x − μ_k), which is the squared length of L⁻¹ (x − μ_k)."""
         inverses = zip(self.means_, self._L_inverse, strict=True)
         distances = [squared_norms((X - mean) @ L_inverse.T) for mean, L_inverse in inverses]
-        return refuse_overflow(np.transpose(distances))
+        return np.transpose(distances)
 
     def _prepare(self) -> None:
         if np.ndim(self.means) != 2 or len(self.means) < 2:

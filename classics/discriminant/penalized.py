@@ -1,13 +1,18 @@
 """Penalised LDA (Witten and Tibshirani): discriminant vectors that use few features.
 
-Take the covariance within classes to be diagonal, as DLDA does, and scale the features by
-it. With B the covariance of the class means, the first vector solves
+Take the covariance within classes to be diagonal, as DLDA does, and scale the features by it.
+Let M be K × p, with row k equal to √(n_k / n) (μ_k − μ) / σ. Then B = Mᵀ M is the covariance
+of the class means, and the first vector seeks to
 
-    maximise   βᵀBβ − λ ‖B‖ Σ |β_j|     subject to   |β| ≤ 1
+    maximise   βᵀBβ − λ ‖B‖ Σ_j |β_j|     subject to   ‖β‖₂ ≤ 1.
 
-where ‖B‖ is the largest eigenvalue. βᵀBβ lies above its tangent, so maximising the tangent
-in its place can only gain, and that has a closed form: soft-threshold Bβ and normalise.
-Each further vector works on what the earlier ones leave of the class means.
+‖B‖ is B's largest eigenvalue, which frees λ from how far apart the classes are. βᵀBβ lies above
+its tangent at the present β₀, so it can only gain from a step that does
+
+    maximise   2 βᵀBβ₀ − λ ‖B‖ Σ_j |β_j|,
+
+whose answer is to soft-threshold Bβ₀ at λ ‖B‖ / 2 and normalise. The steps end at a local
+maximum, which for a large λ can be below the 0 that β = 0 gives.
 
 Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_penalized_lda.py.
 """
@@ -23,40 +28,46 @@ from classics.discriminant.reports import named_scores, score_names
 from classics.numerics.arrays import TIE, Array, Data, largest, log, nonzero_by_size, ratio
 from classics.numerics.centres import recentred
 from classics.numerics.frozen import read_only
-from classics.numerics.moments import column_means, column_squares, differ, residuals
+from classics.numerics.moments import column_means, differ, residuals
 
 MOST_STEPS = 10_000
 
 
-def sparse_direction(root: Array, lam: float) -> Array:
-    """One vector β, for B = rootᵀ root, starting from Fisher's. It may be all 0."""
-    eigenvalues, axes = np.linalg.eigh(root @ root.T)  # K × K, and with the eigenvalues of B
+def sparse_direction(M: Array, lam: float) -> Array:
+    """One vector β for B = Mᵀ M, starting from B's leading eigenvector. It may be all 0."""
+    # If M Mᵀ u = d u, then B (Mᵀ u) = d (Mᵀ u). So the small K × K matrix gives that eigenvector.
+    eigenvalues, U = np.linalg.eigh(M @ M.T)
     norm_of_B = eigenvalues[-1]
-    beta = axes[:, -1] @ root / np.sqrt(norm_of_B)  # B's leading eigenvector
+    beta = M.T @ U[:, -1] / np.sqrt(norm_of_B)
     threshold = lam * norm_of_B / 2
     for _ in range(MOST_STEPS):
-        B_beta = root.T @ (root @ beta)
-        shrunk = B_beta - np.clip(B_beta, -threshold, threshold)  # soft thresholding
-        before, beta = beta, ratio(shrunk, np.sqrt(shrunk @ shrunk))
+        B_beta = M.T @ (M @ beta)
+        shrunk = np.sign(B_beta) * np.maximum(np.abs(B_beta) - threshold, 0)
+        before, beta = beta, ratio(shrunk, np.linalg.norm(shrunk))
         if np.abs(beta - before).max() < 1e-10:
             break
     else:
         warn(f"A discriminant vector stopped short, after {MOST_STEPS} steps.")
-    return beta if beta[largest(np.abs(beta), 1)] >= 0 else -beta  # the sign is arbitrary
+    (leading,) = largest(np.abs(beta), 1)
+    return (beta if beta[leading] >= 0 else -beta) + 0.0  # the sign is arbitrary; −0 becomes 0
 
 
-def sparse_directions(root: Array, lam: float, most: int) -> Array:
-    """(d, p): up to `most` vectors, each for what the earlier ones leave of B = rootᵀ root."""
+def sparse_directions(M: Array, lam: float, most: int) -> Array:
+    """(d, p): up to `most` vectors. They need not be orthogonal.
+
+    u = M β / ‖M β‖₂ says how β sets the classes apart. M ← (I − u uᵀ) M removes that pattern from
+    the class means, so that the next vector, with its own ‖B‖, has to find another.
+    """
     vectors: list[Array] = []
-    negligible = TIE * np.abs(root).max()
-    while len(vectors) < most and np.abs(root).max() > negligible:
-        beta = sparse_direction(root, lam)
+    negligible = TIE * np.abs(M).max()
+    while len(vectors) < most and np.abs(M).max() > negligible:
+        beta = sparse_direction(M, lam)
         if not beta.any():
             break
         vectors.append(beta)
-        explained = root @ beta  # (K,): project this contrast of the classes out of the means
-        root = root - np.outer(explained, explained @ root) / (explained @ explained)
-    return np.reshape(vectors, (len(vectors), root.shape[1]))
+        u = M @ beta / np.linalg.norm(M @ beta)  # (K,)
+        M = M - np.outer(u, u @ M)
+    return np.reshape(vectors, (len(vectors), M.shape[1]))
 
 
 class PenalizedLDA(LogOddsClassifier):
@@ -65,7 +76,7 @@ class PenalizedLDA(LogOddsClassifier):
     The scores are taken to have unit variance, as they would if the features were uncorrelated.
     It predicts from `priors_`, `means_` and `scaling_` (p × d).
 
-    lam: the λ above; 0 gives DLDA. Useful values are near 1 / √p, like a unit vector's entries.
+    lam: the λ above; useful values are near 1 / √p. With all K − 1 vectors, 0 gives DLDA.
     n_components: the most vectors to find; by default K − 1.
     priors: the π_k. By default the classes' shares of the cases; or "equal"; or K numbers.
     loss: loss[i][j] is the cost of calling class i class j. By default every mistake costs 1.
@@ -88,32 +99,33 @@ class PenalizedLDA(LogOddsClassifier):
 
     def _learn(self, X: Array, y: Array) -> None:
         lam, K = check_number(self.lam, "lam"), len(self.classes_)
-        wanted = K if self.n_components is None else check_count(self.n_components, "n_components")
+        d = K - 1 if self.n_components is None else check_count(self.n_components, "n_components")
         self.priors_ = class_priors(self.priors, self.classes_, np.bincount(y))
         self.loss_ = checked_loss(self.loss, self.classes_)
         self.means_ = np.array([column_means(X[y == k]) for k in range(K)])  # (K, p)
         class_shares = np.bincount(y) / len(y)
         self._centre = class_shares @ self.means_
         R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
-        variances = column_squares(R) / max(len(y) - K, 1)  # (p,): Σ_i R_ij² / (n − K)
+        variances = (R**2).sum(axis=0) / max(len(y) - K, 1)  # (p,)
         self._sds = np.sqrt(with_perfect_features(variances, self.means_))  # changes only a 0
 
         gaps = np.where(differ(self.means_), self.means_ - self._centre, 0)  # 0 if mere rounding
-        root = np.sqrt(class_shares)[:, None] * ratio(gaps, self._sds)  # (K, p): B = rootᵀ root
-        vectors = sparse_directions(root, lam, most=min(wanted, K - 1))
-        if len(vectors) == 0 and root.any():
+        M = np.sqrt(class_shares)[:, None] * ratio(gaps, self._sds)  # the priors play no part
+        vectors = sparse_directions(M, lam, most=min(d, K - 1))
+        if len(vectors) == 0 and M.any():
             warn(f"At lam={lam:g} no feature is left, so the priors decide. Lower lam.")
         self.scaling_ = ratio(vectors, self._sds).T  # (p, d), in the features' own units
 
     def _delta(self, X: Array, means: Array) -> Array:
-        """(n, K): log π_k − |z − m_k|² / 2 for the scores z, less the |z|² that all k share."""
-        M = means @ self.scaling_  # (K, d): row k is m_k, the scores of the mean of class k
-        slopes = M @ self.scaling_.T  # (K, p): z·m_k = x·slopes_k
-        return X @ slopes.T - (M**2).sum(axis=1) / 2 + log(self.priors_)
+        """(n, K): log π_k − |z − m_k|² / 2 for the scores z, less the |z|² that all k share.
+
+        Use these `means`, not `means_`: `_log_odds` moves the origin.
+        """
+        Z, m = X @ self.scaling_, means @ self.scaling_  # (n, d) and (K, d) scores
+        return Z @ m.T - (m**2).sum(axis=1) / 2 + log(self.priors_)
 
     def _log_odds(self, X: Array) -> Array:
-        # `_delta(X, means_)`, with the origin moved to a class mean to avoid rounding
-        return recentred(self._delta, X, self.means_)
+        return recentred(self._delta, X, self.means_)  # which saves digits on data far from 0
 
     # What a fitted model shows
 

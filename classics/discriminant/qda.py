@@ -33,36 +33,41 @@ class QDA(LogOddsClassifier):
         self.loss = loss
 
     def _learn(self, X: Array, y: Array) -> None:
-        p, K = X.shape[1], len(self.classes_)
-        # This only saves time, and assumes no shrinkage: if you add some, remove it.
-        degenerate.refuse_huge_covariances(np.bincount(y), p, self.classes_)
-        self.priors_ = class_priors(self.priors, self.classes_, np.bincount(y))
+        counts, K = np.bincount(y), len(self.classes_)
+        self.priors_ = class_priors(self.priors, self.classes_, counts)
         self.loss_ = checked_loss(self.loss, self.classes_)
         self.means_ = np.array([column_means(X[y == k]) for k in range(K)])  # (K, p)
         R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
-        covariances = np.empty((K, p, p))
-        for k in range(K):
-            R_k, n_k = R[y == k], np.count_nonzero(y == k)
-            covariances[k] = R_k.T @ R_k / max(n_k - 1, 1)  # Σ_k. A class of one case gets 0.
-        self._factorise(covariances, np.bincount(y))
+        self._factorise(self._estimate_covariances(R, y), counts)
+
+    def _estimate_covariances(self, R: Array, y: Array) -> Array:
+        """(K, p, p): each class's Σ_k, with divisor n_k − 1. To shrink them, override this."""
+        counts, p = np.bincount(y), R.shape[1]
+        degenerate.refuse_huge_covariances(counts, p, self.classes_)
+        covariances = np.empty((len(counts), p, p))
+        for k, n_k in enumerate(counts):
+            R_k = R[y == k]
+            covariances[k] = R_k.T @ R_k / max(n_k - 1, 1)  # a class of one case gets 0
+        return covariances
 
     def _factorise(self, covariances: Array, counts: Array | None = None) -> None:
         """Keep the Σ_k, and what δ_k needs of them. The counts only explain a refusal."""
-        is_small = self.n_features_in_ <= MANY_FEATURES
-        A = sphere(covariances) if is_small else sphere_large(covariances)  # A_k A_kᵀ = Σ_k⁻¹
+        root_of_inverse = sphere if self.n_features_in_ <= MANY_FEATURES else sphere_large
+        A = root_of_inverse(covariances)  # (K, p, p), with A_k A_kᵀ = Σ_k⁻¹
         degenerate.refuse_singular_classes(A, counts, self.classes_, self.feature_names_)
         self._covariances, self._A = covariances, A
-        self._log_determinants = -2 * np.linalg.slogdet(A).logabsdet  # det Σ_k = 1 / (det A_k)²
+        self._log_determinants = np.linalg.slogdet(covariances).logabsdet  # (K,): log det Σ_k
 
     def _log_odds(self, X: Array) -> Array:
         """(n, K): δ_k(x)."""
-        return log(self.priors_) - self._log_determinants / 2 - self._squared_distances(X) / 2
+        delta = log(self.priors_) - self._log_determinants / 2 - self._squared_distances(X) / 2
+        return degenerate.refuse_overflow(delta)
 
     @np.errstate(over="ignore", invalid="ignore")
     def _squared_distances(self, X: Array) -> Array:
         """(n, K): (x − μ_k)ᵀ Σ_k⁻¹ (x − μ_k), which is the squared length of (x − μ_k) A_k."""
         distances = [squared_norms((X - mean) @ self._A[k]) for k, mean in enumerate(self.means_)]
-        return degenerate.refuse_overflow(np.transpose(distances))
+        return np.transpose(distances)
 
     # What a fitted model shows
 
@@ -75,7 +80,7 @@ class QDA(LogOddsClassifier):
 
     @covariances_.setter
     def covariances_(self, covariances: Data) -> None:
-        p = self.covariances_.shape[1]
+        p = self.n_features_in_
         self._factorise(degenerate.checked_covariances(covariances, self.classes_, p))
 
     def distance_to_nearest_centre(self, X: Data) -> Array:

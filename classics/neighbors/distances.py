@@ -44,7 +44,8 @@ def prepared(X: Array, metric: str) -> Array:
         return X
     if X.shape[1] == 1:
         raise ValueError("A row of 1 feature(s) has no correlation. Use another metric.")
-    # A constant row gets an axis to itself, and so r = 0 with any row that varies.
+    # A constant row gets an axis to itself, and so r = 0 with any row that varies, and
+    # r = 1 with another constant row.
     is_constant = np.ptp(X, axis=1, keepdims=True) <= 4 * EPSILON * np.abs(X[:, :1])
     shifted = (X - X[:, :1]) * ~is_constant
     centred = np.hstack([shifted - shifted.mean(axis=1, keepdims=True), is_constant])

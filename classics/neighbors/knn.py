@@ -1,8 +1,9 @@
 """The k-nearest-neighbour rule: find the k learning cases nearest to x, and let them vote.
 
-    P(class c | x) = the share of class c among the k cases nearest to x
+    P(class c | x) = the share of the votes that go to class c
 
-`count_votes` is the whole rule. The class feeds it distances, and can choose k.
+Two rules keep the answer free of row order and of chance. Every case as near as the k-th votes
+too. And a drawn vote is taken again with k − 1, so `KNN(2)` gives [1, 0] and not [½, ½].
 
 Definition: tests/definitions/neighbours.py. Properties: tests/spec/test_neighbours.py.
 """
@@ -19,45 +20,41 @@ from classics.core.text import sections, text_table
 from classics.neighbors.distances import DISTANCES, prepared
 from classics.numerics.arrays import TIE, Array, Data
 from classics.numerics.frozen import read_only
-from classics.numerics.shortlists import shortlists, with_ties
+from classics.numerics.shortlists import shortlists, sums_by_label, with_ties
 
 
-def count_votes(distances: Array, in_class: Array, weights: Array, k: int) -> Array:
-    """(m, K): for each of m new cases, the votes of its k nearest among s learning cases.
+def nearest(distances: Array, k: int) -> Array:
+    """For each row of distances, the columns of the k least, and of any tied, nearest first.
 
-    distances: (m, s), ascending in each row. in_class: (m, s, K), whether that learning case is
-    of each class. weights: (m, s), how much its vote counts, which is usually 1.
+    All rows get as many columns as the row with the most ties needs.
     """
-    kth_distance = distances[:, k - 1, None]
-    is_neighbour = distances <= with_ties(kth_distance)  # all that are tied with the k-th vote too
-    return np.vecmat(is_neighbour * weights, in_class)  # the neighbours' weights, summed by class
+    order = np.argsort(distances, axis=1, kind="stable")
+    kth_distance = np.take_along_axis(distances, order[:, [k - 1]], axis=1)
+    is_neighbour = distances <= with_ties(kth_distance)
+    return order[:, : is_neighbour.sum(axis=1).max()]
 
 
-def vote(distances: Array, in_class: Array, weights: Array, k: int) -> Array:
+def count_votes(distances: Array, labels: Array, weights: Array, k: int, K: int) -> Array:
+    """(m, K): for each of m new cases, the votes that its k nearest give to each class.
+
+    The three arrays have a row for each new case, and a column for each learning case near it,
+    nearest first. Each case's weight is 1, unless there are priors or merged copies.
+    """
+    is_neighbour = distances <= with_ties(distances[:, [k - 1]])
+    return sums_by_label(weights * is_neighbour, labels, K)
+
+
+def decisive_votes(distances: Array, labels: Array, weights: Array, k: int, K: int) -> Array:
     """Count the votes, and where they are drawn count again with k − 1, k − 2, …, 1."""
-    votes = count_votes(distances, in_class, weights, k)
+    votes = count_votes(distances, labels, weights, k, K)
     while k > 1 and (drawn := _is_leading(votes).sum(axis=1) > 1).any():
         k -= 1
-        votes[drawn] = count_votes(distances[drawn], in_class[drawn], weights[drawn], k)
+        votes[drawn] = count_votes(distances[drawn], labels[drawn], weights[drawn], k, K)
     return votes
 
 
-class Nearby(NamedTuple):
-    """For m rows of X, the s learning cases nearest to each: k of them, or more if some tie."""
-
-    rows: Array  # (m,)
-    cases: Array  # (m, s), nearest first. The rest are as in `count_votes`.
-    distances: Array
-    in_class: Array
-    weights: Array
-
-
 class KNN(ProbabilisticClassifier):
-    """k nearest neighbours.
-
-    No coin is tossed. A drawn vote is taken again without the farthest neighbours, and the
-    probabilities are the shares of the vote that decided: [1, 0], not [½, ½], for a draw at
-    k = 2. A draw at k = 1 stands, and `predict` takes the first of the drawn classes.
+    """k nearest neighbours. A draw at k = 1 stands, and goes to the first of the drawn classes.
 
     k: a number, or a sequence to choose from by leave-one-out; the smallest wins a tie.
     metric: "euclidean", "manhattan", "correlation" (1 − r) or "precomputed", for which X holds
@@ -81,57 +78,41 @@ class KNN(ProbabilisticClassifier):
 
     def _learn(self, X: Array, y: Array, groups: Data = None) -> None:
         n = len(y)
+        self._metric = check_choice(self.metric, "metric", DISTANCES)
         if self._is_pairwise and X.shape != (n, n):
             raise ValueError(f"Precomputed distances must be square, not of shape {X.shape}.")
-        groups = np.arange(n) if groups is None else encode(as_vector(groups, n, "groups"))[1]
-        self._metric = check_choice(self.metric, "metric", DISTANCES)
-
         self._X, self._y = prepared(X, self._metric).copy(), y.copy()  # the model is its cases
         self._class_shares = np.bincount(y) / n
         self.priors_ = class_priors(self.priors, self.classes_, np.bincount(y))
-
-        if np.ndim(self.k) == 0:
-            self._ks, self._errors = _usable(self.k, n), None
-            self.k_ = int(self._ks[0])
-        else:
-            self._ks = _usable(self.k, n - int(np.bincount(groups).max()))
-            self._errors = errors = self._leave_one_out_errors(self._ks, groups)
-            self.k_ = int(self._ks[errors <= errors.min() * (1 + TIE)].min())
+        self.k_ = self._choose_k(groups)
 
     def _probabilities(self, X: Array) -> Array:
         votes = np.empty((len(X), len(self.classes_)))
-        for near in self._nearest_first(prepared(X, self._metric), self.k_):
-            votes[near.rows] = self._vote(near, self.k_)
-        return normalised(votes)  # each row ÷ its sum
+        for near in self._search(prepared(X, self._metric), self.k_):
+            votes[near.rows] = self._votes(near, self.k_)
+        return normalised(votes)  # each row ÷ its sum, with near ties made exact
 
-    def _nearest_first(self, X: Array, k: int, groups: Array | None = None) -> Iterator[Nearby]:
-        """Measure the distances from the rows of X to the learning cases, and sort them.
+    def _search(self, X: Array, k: int, groups: Array | None = None) -> Iterator[Neighbours]:
+        """Measure the distances from a block of X to the learning cases, and keep the nearest."""
+        for block in shortlists(X, self._X, self._y, k, DISTANCES[self._metric], groups):
+            # For a first reading: `rows` is all of X, and `cases` is every learning case.
+            rows, cases, copies = block
+            distances = self._distances(X, rows, cases)
+            distances[copies == 0] = np.inf  # these may not vote, as a case may not for itself
+            kept = np.arange(len(rows))[:, None], nearest(distances, k)
+            yield Neighbours(rows, cases[kept], distances[kept], copies[kept])
 
-        On small data `shortlists` gives every row and every case at once, each with 1 copy. On
-        large data it gives a block of rows at a time, drops cases too far away to vote, and
-        merges identical ones. A case that must not vote, as in leave-one-out, has 0 copies.
-        """
+    def _distances(self, X: Array, rows: Array, cases: Array) -> Array:
+        """From each of these rows of X to each of its learning cases."""
         distance = DISTANCES[self._metric]
-        for rows, cases, copies in shortlists(X, self._X, self._y, k, distance, groups):
-            if distance is None:  # X holds the distances already
-                distances = X[rows[:, None], cases]
-            else:
-                distances = distance(X[rows, None], self._X[cases])  # (m, s)
-            distances[copies == 0] = np.inf
+        if distance is None:  # X holds the distances already
+            return X[rows[:, None], cases]
+        return distance(X[rows, None], self._X[cases])
 
-            order = np.argsort(distances, axis=1, kind="stable")
-            distances = np.take_along_axis(distances, order, axis=1)
-            s = np.count_nonzero(distances <= with_ties(distances[:, [k - 1]]), axis=1).max()
-            cases = np.take_along_axis(cases, order[:, :s], axis=1)  # no more can have a vote
-            copies = np.take_along_axis(copies, order[:, :s], axis=1)
-
-            labels = self._y[cases]
-            in_class = np.eye(len(self.classes_)).take(labels, axis=0)
-            weights = copies * self._class_weights[labels]
-            yield Nearby(rows, cases, distances[:, :s], in_class, weights)
-
-    def _vote(self, near: Nearby, k: int) -> Array:
-        votes = vote(near.distances, near.in_class, near.weights, k)
+    def _votes(self, near: Neighbours, k: int) -> Array:
+        labels = self._y[near.cases]
+        weights = self._class_weights[labels] * near.copies
+        votes = decisive_votes(near.distances, labels, weights, k, len(self.classes_))
         if not self.priors_.all():  # if all the neighbours have prior 0, the priors decide
             votes[~votes.any(axis=1)] = self.priors_
         return votes
@@ -141,6 +122,19 @@ class KNN(ProbabilisticClassifier):
         """How much one case of each class counts. Without `priors` it is 1."""
         return self.priors_ / self._class_shares
 
+    # The choice of k
+
+    def _choose_k(self, groups: Data) -> int:
+        """The k that was given; or of several, the smallest of least leave-one-out error."""
+        n = len(self._y)
+        groups = np.arange(n) if groups is None else encode(as_vector(groups, n, "groups"))[1]
+        if np.ndim(self.k) == 0:
+            self._ks, self._errors = _usable(self.k, n), None
+            return int(self._ks[0])
+        self._ks = _usable(self.k, n - int(np.bincount(groups).max()))
+        self._errors = errors = self._leave_one_out_errors(self._ks, groups)
+        return int(self._ks[errors <= errors.min() * (1 + TIE)].min())
+
     def _leave_one_out_errors(self, ks: Array, groups: Array) -> Array:
         """For each k, the error when each case is classified by the cases outside its group.
 
@@ -148,9 +142,9 @@ class KNN(ProbabilisticClassifier):
         """
         y = self._y
         is_wrong = np.empty((len(y), len(ks)), dtype=bool)
-        for near in self._nearest_first(self._X, int(ks.max()), groups):
+        for near in self._search(self._X, int(ks.max()), groups):
             for column, k in enumerate(ks):
-                winners = _is_leading(self._vote(near, k)).argmax(axis=1)
+                winners = _is_leading(self._votes(near, k)).argmax(axis=1)
                 is_wrong[near.rows, column] = winners != y[near.rows]
         return self._class_weights[y] @ is_wrong / len(y)
 
@@ -173,7 +167,7 @@ class KNN(ProbabilisticClassifier):
         """
         X = prepared(self._new_cases(X), self._metric)
         how_far, which = np.empty((len(X), self.k_)), np.empty((len(X), self.k_), dtype=int)
-        for near in self._nearest_first(X, self.k_):
+        for near in self._search(X, self.k_):
             how_far[near.rows] = near.distances[:, : self.k_]
             which[near.rows] = near.cases[:, : self.k_]
         return how_far, which
@@ -189,6 +183,15 @@ class KNN(ProbabilisticClassifier):
         rows = zip(self._ks, (f"{error:.4f}" for error in self._errors), strict=True)
         warning = "The least of these errors is optimistic: cross-validate the whole model instead."
         return sections(head, text_table(["k", "leave-one-out error"], rows), warning)
+
+
+class Neighbours(NamedTuple):
+    """A row for each of some new cases, with its nearest learning cases in order."""
+
+    rows: Array  # which new cases
+    cases: Array
+    distances: Array
+    copies: Array  # 1, unless the search has merged identical cases
 
 
 def _is_leading(votes: Array) -> Array:

@@ -16,6 +16,6 @@ def knn(model: KNN, X: Array, y: Array) -> tuple[Array, Array]:
     votes = np.zeros((n, len(model.classes_)))
     is_exact = np.ndim(model.k) == 0 and model.priors is None and k < n
     if is_exact:
-        for near in model._nearest_first(model._X, k, groups=np.arange(n)):
-            votes[near.rows] = model._vote(near, k)
+        for near in model._search(model._X, k, groups=np.arange(n)):
+            votes[near.rows] = model._votes(near, k)
     return normalised(votes), np.full(n, is_exact)

@@ -7,6 +7,8 @@ import numpy as np
 from classics.numerics.arrays import Array
 from classics.numerics.nearest import Distance, near_rows
 
+FEW_NUMBERS = 2**15  # to measure so few is quicker than to rule any out
+
 
 def with_ties(distance: Array) -> Array:
     """The distance, and a hair more for rounding.
@@ -15,6 +17,17 @@ def with_ties(distance: Array) -> Array:
     [True]
     """
     return distance + 1e-9 * np.abs(distance)
+
+
+def sums_by_label(values: Array, labels: Array, K: int) -> Array:
+    """(m, K), whose column c is `(values * (labels == c)).sum(axis=1)`.
+
+    >>> sums_by_label(np.array([[1.0, 2, 4]]), np.array([[0, 2, 0]]), 3)
+    array([[5., 0., 2.]])
+    """
+    m = len(values)
+    cells = labels * m + np.arange(m)[:, None]
+    return np.bincount(cells.ravel(), values.ravel(), K * m).reshape(K, m).T
 
 
 def shortlists(
@@ -33,7 +46,7 @@ def shortlists(
     [(array([0]), array([[0, 1, 2, 3, 4]]), array([[1, 1, 1, 1, 1]]))]
     """
     n = len(B)
-    if len(A) * n * (B.shape[1] + 8) <= 2**15:
+    if len(A) * n * (B.shape[1] + 8) <= FEW_NUMBERS:
         rows, cases = np.indices((len(A), n))
         copies = np.ones_like(cases) if groups is None else 1 * (groups[rows] != groups[cases])
         yield rows[:, 0], cases, copies
@@ -48,7 +61,7 @@ def shortlists(
         apart, members = (groups, owners[kept]), np.sort(groups * n + stand_in)
 
     searched = B[kept] if len(kept) < n else B
-    width = max(1 if distance is None else B.shape[1], labels.max() + 1)  # numbers for each entry
+    width = 1 if distance is None else B.shape[1]  # numbers for each entry
     for rows, lengths, near in near_rows(A, searched, k, distance, apart):
         cases, copies = kept[near], counts[kept[near]]
         if groups is not None and len(kept) < n:  # take off the copies in the row's own group

@@ -181,3 +181,10 @@ def test_qda_takes_a_shrunken_covariance_from_few_cases():
     X, y = sample(p=20)
     with mock.patch.object(qda, "sphere", lambda S: sphere(shrunk(S))):
         assert c.QDA().fit(X, y).covariances_.shape == (3, 20, 20)
+
+
+def test_a_class_of_prior_zero_is_not_chosen_for_want_of_a_finite_distance():
+    X, y = np.array([[0, 1e4, 2e4, 0, 1e-100, 2e-100]]).T, [0, 0, 0, 1, 1, 1]
+    for Rule in (c.DQDA, c.QDA):
+        with pytest.raises(ValueError, match="overflow"):
+            Rule(priors=[0, 1]).fit(X, y).predict([[1e60]])

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
+from classics.neighbors.distances import DISTANCES
 
 R = np.random.default_rng
 
@@ -92,3 +93,10 @@ def test_what_knn_shows_takes_effect_or_is_read_only(noise):
     for shown in (model.candidates_, model.loo_errors_):
         with pytest.raises(ValueError, match="read-only"):
             shown[0] = 0
+
+
+def test_a_distance_that_rounds_below_zero_keeps_its_neighbour(monkeypatch):
+    """As one that a reader adds, such as 1 − cosine, may."""
+    monkeypatch.setitem(DISTANCES, "new", lambda a, b: np.abs(a - b).sum(axis=-1) - 2e-16)
+    X, y = np.arange(6.0)[:, None], np.arange(6) % 2
+    assert c.KNN(1, "new").fit(X, y).score(X, y) == 1
