@@ -1,115 +1,48 @@
-"""AdaBoost: each round fits a learner to the cases that the earlier ones got wrong.
+"""AdaBoost: each round refits a learner to all the cases, with more weight on those it missed.
 
-This is SAMME, which for two classes is Freund and Schapire's AdaBoost.M1. A learner with
-weighted error e gets the vote
+Start with the weights w_i = 1/N. For m = 1, …, M, fit G_m with those weights, and then
 
-    α = log((1 − e) / e) + log(K − 1)
+    err = Σ_i w_i I(G_m(x_i) ≠ y_i)
+    α_m = log((1 − err) / err) + log(K − 1)
+    w_i ← w_i exp(α_m I(G_m(x_i) ≠ y_i)),  scaled to sum to 1
 
-and the weights of its mistakes are multiplied by exp α. Under the new weights it is exactly
-as good as guessing, so the next learner has to find something new.
+The classifier is the weighted vote G(x) = argmax_k Σ_m α_m I(G_m(x) = k).
+
+For K = 2 classes this is AdaBoost.M1 (Algorithm 10.1 of Hastie, Tibshirani and Friedman), which
+lowers the exponential loss one term at a time. The term log(K − 1) makes it SAMME: Stagewise
+Additive Modelling with a Multi-class Exponential loss. A learner need only beat guessing.
 
 Definition: tests/definitions/ensembles.py. Properties: tests/spec/test_boosting.py.
 """
 
 from collections.abc import Iterator
-from itertools import islice
-from typing import Any, NamedTuple, Self
+from itertools import accumulate
+from typing import Any, Self
 
 import numpy as np
 
 from classics.core.checks import as_vector, as_weights, check_count, encode_as, warn
-from classics.core.decision import bayes_decision, checked_loss, class_priors, normalised
+from classics.core.decision import normalised
 from classics.core.estimator import takes
 from classics.core.models import ProbabilisticClassifier
-from classics.core.splits import generator
+from classics.core.splits import generator, seeds
 from classics.core.text import sections, text_table
-from classics.ensembles.learner import Learner
-from classics.ensembles.members import (
-    all_rows,
-    as_units,
-    before_pickling,
-    each_decision,
-    member_template,
-    without_priors_and_loss,
-)
-from classics.ensembles.out_of_bag import vote_margins
+from classics.ensembles.by_products import vote_margins
+from classics.ensembles.costs import take_costs
+from classics.ensembles.members import Learner, each_decision, group_numbers
+from classics.ensembles.quick_trees import before_pickling
+from classics.ensembles.resamples import Resample
 from classics.numerics.arrays import TIE, Array, Data, Seed
 from classics.trees.classifier import ClassificationTree
-from classics.trees.priors import loss_factors, prior_factors
-
-
-class Round(NamedTuple):
-    """One learner and what became of it."""
-
-    model: Any
-    is_wrong: Array  # for each case
-    error: float
-    vote: float
-
-
-def boost_by_reweighting(learner: Learner, y: Array, weights: Array, K: int) -> Iterator[Round]:
-    """The rounds, until a learner is perfect or no better than guessing. The weights sum to 1."""
-    all_votes = 0.0
-    while True:
-        model, said = learner.fit_to_weights(weights)
-        is_wrong = said != y
-        error = float(weights @ is_wrong)
-        if error == 0 or is_guessing(error, K):
-            break
-        vote = vote_for(error, K)
-        yield Round(model, is_wrong, error, vote)
-        weights = reweighted(weights, is_wrong, vote)
-        all_votes += vote
-
-    if error == 0:  # a perfect learner outvotes all the others
-        yield Round(model, is_wrong, error, 1 + all_votes)
-    elif all_votes == 0:  # a useless one is kept, without a vote, only if there is no other
-        yield Round(model, is_wrong, error, 0.0)
-
-
-def vote_for(error: float, K: int) -> float:
-    """α"""
-    return float(np.log((1 - error) / error) + np.log(K - 1))
-
-
-def reweighted(weights: Array, is_wrong: Array, vote: float) -> Array:
-    """The weights of the mistakes times exp α, and then all scaled to sum to 1."""
-    weights = np.where(is_wrong, weights * np.exp(vote), weights)
-    weights = np.maximum(weights, 1e-200 * (weights > 0))  # none may underflow to 0
-    return weights / weights.sum()
-
-
-def is_guessing(error: float, K: int) -> bool:
-    """Whether an error is no better than that of a random class."""
-    return error >= (1 - 1 / K) * (1 - TIE)
-
-
-def boost_by_resampling(learner: Learner, y: Array, start: Array, K: int) -> Iterator[Round]:
-    """The same with cases drawn by their weights. A perfect or useless learner resets those."""
-    weights = start
-    while True:
-        model, said = learner.fit_to_draws(weights)
-        is_wrong = said != y
-        error = float(weights @ is_wrong)
-        if is_guessing(error, K):
-            vote, weights = 0.0, start
-        elif error == 0:  # it votes as if it had made half a mistake
-            vote, weights = vote_for(1 / (2 * len(y)), K), start
-        else:
-            vote = vote_for(error, K)
-            weights = reweighted(weights, is_wrong, vote)
-        yield Round(model, is_wrong, error, vote)
 
 
 class AdaBoost(ProbabilisticClassifier):
-    """A weighted vote of up to `n_estimators` learners, by default trees of one split.
+    """The weighted vote of up to M = `n_estimators` copies of `estimator`, by default a stump.
 
-    By reweighting, the learner must take `sample_weight`. With `resample` any classifier will do.
-    If the learner has `priors` or a `loss`, they become the starting weights of the classes.
-
-    `predict_proba` gives shares of the vote, which are not calibrated probabilities.
-    After `fit`, for each round: `estimators_`, `errors_` (weighted), `weights_` (the votes α)
-    and `error_bounds_` (on the training error).
+    With `resample`, each copy gets cases drawn by the weights, so it need not take weights.
+    `fit` checks the cases, numbers the classes from 0 and calls `_learn`. `predict_proba` is
+    `_probabilities`, shares of the vote that are not calibrated, and `predict` takes the largest.
+    After `fit`, for each round: `estimators_` (G_m), `errors_`, `weights_` (α_m), `error_bounds_`.
     """
 
     _accepts_categories = True
@@ -131,49 +64,86 @@ class AdaBoost(ProbabilisticClassifier):
         return self._fit(X, y, sample_weight, groups)
 
     def _learn(self, X: Array, y: Array, sample_weight: Data, groups: Data) -> None:
-        template, priors, loss = without_priors_and_loss(member_template(self._member))
-        if not (self.resample or takes(template, "sample_weight")):
-            raise ValueError(f"{self._member!r} takes no case weights, so use resample=True.")
-        given = as_weights(sample_weight, len(y))
-        weights = starting_weights(given, y, self.classes_, priors, loss)
-        unit, rng = as_units(groups, len(y)), generator(self.random_state)
-        learner = Learner(template, self._named(X), y, self.classes_, unit, given.sum(), rng)
+        rng = generator(self.random_state)
+        learner, given = self._set_up(X, y, sample_weight, groups, rng)  # given: 1 for each case
+        M, K = check_count(self.n_estimators, "n_estimators"), len(self.classes_)
+        N = np.count_nonzero(given)  # a case of weight 0 is as good as absent
+        guessing = (1 - 1 / K) * (1 - TIE)  # the error of a random class, less rounding
 
-        boost = boost_by_resampling if self.resample else boost_by_reweighting
-        most_rounds = check_count(self.n_estimators, "n_estimators")
-        rounds = list(islice(boost(learner, y, weights, len(self.classes_)), most_rounds))
+        w = start = given / given.sum()  # by default 1/N
+        models, misses, errors, alphas = [], [], [], list[float]()
+        for m in range(M):
+            if self.resample:
+                sample = Resample(rows=rng.choice(len(y), size=N, p=w))
+            else:
+                sample = Resample(rows=np.arange(len(y)), weights=w * given.sum())
+            (G,) = learner.fit_to_each([sample])
+            miss = learner.predict(G) != y
+            err = w @ miss
 
-        self.estimators_ = [each.model for each in rounds]
-        self.errors_ = np.array([each.error for each in rounds])
-        self.weights_ = np.array([each.vote for each in rounds])
-        self.error_bounds_ = np.array(list(error_bounds(rounds, weights)))
-        self._class_shares = np.bincount(y, weights)
-        if not self.weights_.any():
-            warn("No learner did better than chance, so AdaBoost predicts the commonest class.")
+            if is_ordinary := 0 < err < guessing:
+                alpha = np.log((1 - err) / err) + np.log(K - 1)
+                w = w * np.exp(alpha * miss)
+                w = np.maximum(w / w.sum(), 1e-200 * (w > 0))  # none may underflow to 0
+            else:
+                alpha, w = self._perfect_vote(alphas, N, K) if err == 0 else 0.0, start
+            if alpha > 0 or m == 0 or self.resample:  # a useless last learner is dropped
+                models.append(G)
+                misses.append(miss)
+                errors.append(err)
+                alphas.append(alpha)
+            if not (is_ordinary or self.resample):  # only new draws could lead anywhere new
+                break
 
-    def _running_votes(self, X: Array) -> Iterator[Array]:
-        """(n, K) after each round, in one array: the sum of α over the learners for each class."""
-        votes, one_hot = np.zeros((len(X), len(self.classes_))), np.eye(len(self.classes_))
-        members = self.estimators_
-        decisions = each_decision(members, self._named(X), self.classes_, all_rows(members, X))
-        for said, alpha in zip(decisions, self.weights_, strict=True):
-            votes += (alpha * one_hot).take(said, axis=0)
-            yield votes
+        self.estimators_, self.errors_, self.weights_ = models, np.array(errors), np.array(alphas)
+        self.error_bounds_ = np.array(list(error_bounds(alphas, misses, start)))
+        self._class_shares = np.bincount(y, start)
+        if not any(alphas):
+            warn(
+                "No learner did better than chance, so AdaBoost predicts the class of most weight."
+            )
 
     def _probabilities(self, X: Array) -> Array:
-        *_, votes = self._running_votes(X)
-        return self._as_shares(votes)
+        return self._shares(np.asarray(sum(self._ballots(X))))
 
-    def _as_shares(self, votes: Array) -> Array:
-        return normalised(votes if votes.any() else votes + self._class_shares)
+    def _ballots(self, X: Array) -> Iterator[Array]:
+        """For each round, (K, n): α_m I(G_m(x_i) = k)."""
+        k = np.arange(len(self.classes_))[:, None]
+        decisions = each_decision(self.estimators_, self._named(X), self.classes_)
+        for alpha, G_of_x in zip(self.weights_, decisions, strict=True):
+            yield alpha * (G_of_x == k)
+
+    def _shares(self, votes: Array) -> Array:
+        """(n, K), with rows that sum to 1. Before any vote is cast, the starting class weights."""
+        return normalised(votes.T if votes.any() else votes.T + self._class_shares)
+
+    def _perfect_vote(self, earlier: list[float], N: int, K: int) -> float:
+        """α would be infinite. It outvotes all earlier rounds; or if it was only lucky in its
+        draws, it votes as if it had made half a mistake: err = 1 / 2N."""
+        return np.log((2 * N - 1) * (K - 1)) if self.resample else 1 + sum(earlier)
+
+    def _set_up(
+        self, X: Array, y: Array, sample_weight: Data, groups: Data, rng: np.random.Generator
+    ) -> tuple[Learner, Array]:
+        """The learner, and the case weights. Any priors and loss move from it to them."""
+        given = as_weights(sample_weight, len(y))
+        member, costs = take_costs(self._member, np.bincount(y, given), self.classes_)
+        if not (self.resample or takes(member, "sample_weight")):
+            raise ValueError(f"{self._member!r} takes no case weights, so use resample=True.")
+        cost_of_mistakes = 1 if costs.loss is None else costs.loss.sum(axis=1)
+        weights = given * (costs.prior_over_share * cost_of_mistakes)[y]
+        self._head = f"{self._member!r}, by {'resampling' if self.resample else 'reweighting'}"
+        group, (seed,) = group_numbers(groups, len(y)), seeds(rng, 1)
+        learner = Learner(member, self._named(X), y, self.classes_, group, seed)
+        return learner, weights * (given.sum() / weights.sum())
 
     def staged_predict_proba(self, X: Data) -> Iterator[Array]:
         """The shares of the vote after each round."""
-        return map(self._as_shares, self._running_votes(self._new_cases(X)))
+        return map(self._shares, accumulate(self._ballots(self._new_cases(X))))
 
     def staged_predict(self, X: Data) -> Iterator[Array]:
         """The predictions after each round."""
-        return (self.classes_[bayes_decision(shares)] for shares in self.staged_predict_proba(X))
+        return (self.classes_[shares.argmax(axis=1)] for shares in self.staged_predict_proba(X))
 
     def margins(self, X: Data, y: Data) -> Array:
         """The true class's share of the vote less its strongest rival's: from −1 to 1."""
@@ -194,36 +164,18 @@ class AdaBoost(ProbabilisticClassifier):
         return super().__getstate__()
 
     def _describe(self) -> str:
-        size, how = len(self.weights_), "resampling" if self.resample else "reweighting"
-        shown = sorted({*range(min(size, 5)), *range(0, size, -(-size // 5)), size - 1})
-        columns = (self.errors_, self.weights_, self.error_bounds_)
-        rows = [[b + 1, *(f"{column[b]:.4f}" for column in columns)] for b in shown]
-        return sections(
-            f"AdaBoost: {size} rounds of {self._member!r}, by {how}",
-            text_table(["round", "weighted error", "vote", "bound on training error"], rows),
-        )
+        M, columns = len(self.weights_), (self.errors_, self.weights_, self.error_bounds_)
+        shown = sorted({*range(min(M, 5)), *range(0, M, (M + 4) // 5), M - 1})
+        rows = [[m + 1, *(f"{column[m]:.4f}" for column in columns)] for m in shown]
+        table = text_table(["round", "weighted error", "vote", "bound on training error"], rows)
+        return sections(f"AdaBoost: {M} rounds of {self._head}", table)
 
 
-def starting_weights(given: Array, y: Array, classes: Array, priors: Any, loss: Any) -> Array:
-    """Weights that sum to 1, in which each class has its prior times the cost of its mistakes.
-
-    Left with the learner, priors and loss would undo each round's reweighting.
-    """
-    weights, counts = given, np.bincount(y, given)
-    if priors is not None:
-        weights = weights * prior_factors(class_priors(priors, classes, counts), counts)[y]
-    if (costs := checked_loss(loss, classes)) is not None:
-        weights = weights * loss_factors(costs, counts)[y]
-    return weights / weights.sum()
-
-
-def error_bounds(rounds: list[Round], start: Array) -> Iterator[float]:
-    """After each round, the mean of exp(votes against a case − half of all votes), at most 1.
+def error_bounds(alphas: list[float], misses: list[Array], start: Array) -> Iterator[float]:
+    """After each round, the mean of exp(votes against a case − half of all votes), or 1 if less.
 
     A misclassified case has at least half the votes against it, so this bounds the training
-    error. For two classes by reweighting, it is Π 2 √(e (1 − e)).
+    error. For two classes it is the exponential loss. With many it may stay at 1, and say nothing.
     """
-    deficit = np.zeros(len(start))
-    for each in rounds:
-        deficit += each.vote * (each.is_wrong - 0.5)
-        yield min(start @ np.exp(np.minimum(deficit, 700)), 1.0)
+    for exponent in accumulate(a * (miss - 0.5) for a, miss in zip(alphas, misses, strict=True)):
+        yield min(start @ np.exp(np.minimum(exponent, 700)), 1.0)  # exp overflows at 710

@@ -4,19 +4,18 @@ A member's out-of-bag cases are paired at random, and each takes one feature at 
 partner, the donor. Only the decisions that change matter.
 """
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from classics.core.refit import predicted_codes
 from classics.core.table import Table
 from classics.core.text import matrix_table
+from classics.ensembles import quick_trees
 from classics.ensembles.members import each_decision
 from classics.numerics.arrays import Array, blocks, largest, ratio
-from classics.trees.classifier import ClassificationTree
-from classics.trees.together import decisions_with_one_feature_swapped, were_fitted_together
 
 
 @dataclass(frozen=True)
@@ -40,17 +39,16 @@ class Importance:
 
 
 def permutation_importance(
-    members: Sequence[Any],
-    X: Table,
-    y: Array,
-    classes: Array,
-    rows: Sequence[Array],
-    rng: np.random.Generator,
+    members: list[Any], X: Table, y: Array, classes: Array, rows: list[Array], rng: Generator
 ) -> Importance:
     """`rows` lists each member's out-of-bag cases."""
     donors = [some[np.argsort(rng.random(len(some)))] for some in rows]
     before = each_decision(members, X, classes, rows)
-    after = _swapped_decisions(members, X, classes, rows, donors)
+    if quick_trees.were_fitted_together(members):  # only speed
+        after = quick_trees.each_swapped(members, X, rows, donors)
+    else:
+        each = zip(members, rows, donors, strict=True)
+        after = (swapped_decisions(m, X, classes, own, other) for m, own, other in each)
 
     # Row 0 is for all cases, and row 1 + k for those of class k.
     K, p = len(classes), X.shape[1]
@@ -69,24 +67,17 @@ def permutation_importance(
     return Importance(mean[0], se[0], mean[1:], se[1:], X.labels, classes)
 
 
-def _swapped_decisions(
-    members: Sequence[Any], X: Table, classes: Array, rows: Sequence[Array], donors: Sequence[Array]
-) -> Iterator[tuple[Array, Array, Array]]:
-    """For each member, (i, j, class): its decisions when its i-th row takes feature j from the
-    i-th donor. Those that cannot change may be left out."""
-    values = np.asarray(X)
-    if were_fitted_together(members):
-        yield from decisions_with_one_feature_swapped(members, values, rows, donors)
-        return
-    for member, own, other in zip(members, rows, donors, strict=True):
-        if isinstance(member, ClassificationTree):
-            ((i, j, said),) = decisions_with_one_feature_swapped([member], values, [own], [other])
-            yield i, j, classes.searchsorted(member.classes_)[said]
-            continue
-        i, j = np.indices((len(own), X.shape[1])).reshape(2, -1)
-        said = np.empty_like(i)
-        for some in blocks(len(i), X.shape[1], 2**20):
-            swapped = values[own[i[some]]]
-            swapped[np.arange(len(swapped)), j[some]] = values[other[i[some]], j[some]]
-            said[some] = predicted_codes(member, Table(swapped, X.names, X.levels), classes)
-        yield i, j, said
+def swapped_decisions(
+    member: Any, X: Table, classes: Array, rows: Array, donors: Array
+) -> tuple[Array, Array, Array]:
+    """(i, j, class): the decisions when case rows[i] takes feature j from case donors[i]."""
+    if quick_trees.is_tree(member):  # only speed
+        ((i, j, said),) = quick_trees.each_swapped([member], X, [rows], [donors])
+        return i, j, classes.searchsorted(member.classes_)[said]
+    i, j = np.indices((len(rows), X.shape[1])).reshape(2, -1)
+    values, said = np.asarray(X), np.empty_like(i)
+    for some in blocks(len(i), X.shape[1], 2**20):
+        swapped = values[rows[i[some]]]
+        swapped[np.arange(len(swapped)), j[some]] = values[donors[i[some]], j[some]]
+        said[some] = predicted_codes(member, Table(swapped, X.names, X.levels), classes)
+    return i, j, said

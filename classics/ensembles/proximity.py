@@ -1,17 +1,17 @@
 """Two cases are close, in a forest's own view, if they often share a leaf."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from classics.core.checks import check_fits_in_memory
 from classics.core.table import Table
-from classics.ensembles.members import all_rows, each_leaf
+from classics.ensembles.quick_trees import each_leaf
 from classics.numerics.arrays import Array, blocks, ratio
 
 
-def proximities(trees: Sequence[Any], X: Table, counted: Array | None) -> Array:
+def proximities(trees: list[Any], X: Table, counted: Array | None) -> Array:
     """(n, n): all the blocks of `proximity_rows`."""
     check_fits_in_memory((len(X), len(X)), "The proximities")
     matrix = np.empty((len(X), len(X)))
@@ -20,9 +20,9 @@ def proximities(trees: Sequence[Any], X: Table, counted: Array | None) -> Array:
     return matrix
 
 
-def leaves_of(trees: Sequence[Any], X: Table) -> Array:
+def leaves_of(trees: list[Any], X: Table) -> Array:
     """(trees, n): each case's leaf, in the smallest type that fits."""
-    leaves = each_leaf(trees, X, all_rows(trees, X))
+    leaves = each_leaf(trees, X, [np.arange(len(X))] * len(trees))
     return np.array([leaf.astype(np.min_scalar_type(leaf.max())) for leaf in leaves])
 
 
@@ -43,7 +43,7 @@ def proximity_rows(leaves: Array, counted: Array | None = None) -> Iterator[tupl
         yield rows, shares
 
 
-def outlier_scores(trees: Sequence[Any], X: Table, y: Array) -> Array:
+def outlier_scores(trees: list[Any], X: Table, y: Array) -> Array:
     """n / Σ squared proximities to the case's own class, less the class's median, over its MAD.
 
     Where most of a class have one score the MAD is 0, and the mean deviation stands in.

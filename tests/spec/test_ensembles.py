@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
-from classics.ensembles.perturbations import Convex, Parametric
 from classics.ensembles.proximity import principal_coordinates
+from classics.ensembles.resamples import convex, parametric
 from tests.definitions import ensembles as definition
 from tests.strategies import CATEGORICAL, any_samples, gaussian_samples, mixed_samples, wide_samples
 
@@ -147,8 +147,7 @@ def test_constant_columns_and_late_surrogates_change_no_forest(sample):
 def test_parametric_samples_have_the_mean_and_covariance_of_their_class(sample):
     """Also when that covariance is singular. Each entry is within five standard errors."""
     X, y, _, rng = sample
-    perturb = Parametric(c.Table(X), y)
-    drawn = np.vstack([perturb(rng).X[y == 0] for _ in range(300)])
+    drawn = np.vstack([each.made_up_X()[y == 0] for each in parametric(X, y, 300, rng)])
     sds = X[y == 0].std(axis=0, ddof=1)
     assert (np.abs(drawn.mean(0) - X[y == 0].mean(0)) < 5 * sds / np.sqrt(len(drawn))).all()
     gap = np.cov(drawn.T) - np.cov(X[y == 0].T)
@@ -157,7 +156,8 @@ def test_parametric_samples_have_the_mean_and_covariance_of_their_class(sample):
 
 def test_convex_pseudo_cases_lie_between_two_cases_and_keep_the_class_of_the_first():
     """On the corners of a simplex, the coordinates give the parents away."""
-    X, y, copies, _ = Convex(c.Table(np.eye(200)), np.arange(200), 0.4)(0)
+    sample = convex(np.eye(200), 0.4, np.random.default_rng(0))
+    X, y, copies = sample.made_up_X(), sample.rows, sample.copies(200)
     assert_allclose(X.sum(axis=1), 1)
     assert 0.6 <= X[np.arange(200), y].min() < 0.62
     assert_array_equal(copies > 0, X.any(axis=0))
