@@ -81,7 +81,7 @@ class Bagging(ByProducts):
             samples = [resamples.convex(np.asarray(cases), self.mixing, rng) for _ in range(B)]
         self.estimators_ = learner.fit_to_each(samples, self.executor)
 
-        self.in_bag_ = np.array([sample.copies(n) for sample in samples])
+        self.in_bag_ = np.array([sample.copies(n).astype(np.uint8) for sample in samples])
         self.loss_ = self._costs.loss
         self._keep_for_by_products(cases, y, group, importance_seed, self._heading())
 
@@ -95,15 +95,14 @@ class Bagging(ByProducts):
 
         Predictions and out-of-bag figures are both sums of these.
         """
-        members, K = self.estimators_, len(self.classes_)
-        if self._costs.favour_no_class:
-            decisions = each_decision(members, X, self.classes_, rows)
-            votes: Iterator[Array] = (np.eye(K).take(said, axis=0) for said in decisions)
-        else:
-            votes = each_probability(members, X, self.classes_, rows)
-        for b, vote in enumerate(votes):
-            ballot = np.zeros((len(X), K))
-            ballot[rows[b]] = vote
+        is_whole_vote = self._costs.favour_no_class  # the usual case
+        ask = each_decision if is_whole_vote else each_probability
+        for b, said in enumerate(ask(self.estimators_, X, self.classes_, rows)):
+            ballot = np.zeros((len(X), len(self.classes_)))
+            if is_whole_vote:
+                ballot[rows[b], said] = 1
+            else:  # a loss or priors need probabilities: a whole vote hides how close it was
+                ballot[rows[b]] = said
             yield ballot
 
     def _shares(self, votes: Array) -> Array:

@@ -22,8 +22,7 @@ class Resample(NamedTuple):
     def copies(self, n: int) -> Array:
         """(n,): how often each case went into it."""
         used = self.rows if self.also_used is None else np.append(self.rows, self.also_used)
-        counts = np.bincount(used, minlength=n)
-        return counts.astype(np.min_scalar_type(counts.max()))
+        return np.bincount(used, minlength=n).astype(np.int32)
 
 
 def whole_groups(group: Array, rng: np.random.Generator) -> Resample:
