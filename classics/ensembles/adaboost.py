@@ -65,46 +65,48 @@ class AdaBoost(ProbabilisticClassifier):
 
     def _learn(self, X: Array, y: Array, sample_weight: Data, groups: Data) -> None:
         rng = generator(self.random_state)
-        learner, given = self._set_up(X, y, sample_weight, groups, rng)  # given: 1 for each case
+        learner, given = self._set_up(X, y, sample_weight, groups, rng)
         M, K = check_count(self.n_estimators, "n_estimators"), len(self.classes_)
-        N = np.count_nonzero(given)  # a case of weight 0 is as good as absent
+        N = np.count_nonzero(given)  # the given weights are all 1 by default; 0 means absent
         guessing = (1 - 1 / K) * (1 - TIE)  # the error of a random class, less rounding
 
-        w = start = given / given.sum()  # by default 1/N
-        models, misses, errors, alphas = [], [], [], list[float]()
+        w = start = given / given.sum()  # 1/N
+        rounds = []
         for m in range(M):
             if self.resample:
                 sample = Resample(rows=rng.choice(len(y), size=N, p=w))
-            else:
-                sample = Resample(rows=np.arange(len(y)), weights=w * given.sum())
+            else:  # the learner gets w on the scale of the given weights, so as N w
+                sample = Resample(rows=np.arange(len(y)), weights=given.sum() * w)
             (G,) = learner.fit_to_each([sample])
             miss = learner.predict(G) != y
             err = w @ miss
 
-            if is_ordinary := 0 < err < guessing:
+            if 0 < err < guessing:
                 alpha = np.log((1 - err) / err) + np.log(K - 1)
+                rounds.append((G, miss, err, alpha))
                 w = w * np.exp(alpha * miss)
                 w = np.maximum(w / w.sum(), 1e-200 * (w > 0))  # none may underflow to 0
+            # Otherwise G is perfect (α = ∞) or useless (α ≤ 0).
+            elif self.resample:  # a perfect G votes as if err = 1 / 2N, and we start afresh
+                rounds.append((G, miss, err, np.log((2 * N - 1) * (K - 1)) if err == 0 else 0.0))
+                w = start
             else:
-                alpha, w = self._perfect_vote(alphas, N, K) if err == 0 else 0.0, start
-            if alpha > 0 or m == 0 or self.resample:  # a useless last learner is dropped
-                models.append(G)
-                misses.append(miss)
-                errors.append(err)
-                alphas.append(alpha)
-            if not (is_ordinary or self.resample):  # only new draws could lead anywhere new
+                if err == 0:  # it outvotes all the others
+                    rounds.append((G, miss, err, 1 + sum(alpha for *_, alpha in rounds)))
+                elif m == 0:  # kept, without a vote, only because there is no other
+                    rounds.append((G, miss, err, 0.0))
                 break
 
-        self.estimators_, self.errors_, self.weights_ = models, np.array(errors), np.array(alphas)
+        self.estimators_, misses, errors, alphas = map(list, zip(*rounds, strict=True))
+        self.errors_, self.weights_ = np.array(errors), np.array(alphas)
         self.error_bounds_ = np.array(list(error_bounds(alphas, misses, start)))
         self._class_shares = np.bincount(y, start)
         if not any(alphas):
-            warn(
-                "No learner did better than chance, so AdaBoost predicts the class of most weight."
-            )
+            warn("No learner did better than chance: AdaBoost predicts the class of most weight.")
 
     def _probabilities(self, X: Array) -> Array:
-        return self._shares(np.asarray(sum(self._ballots(X))))
+        votes: Any = sum(self._ballots(X))  # (K, n): Σ_m α_m I(G_m(x_i) = k)
+        return self._shares(votes)
 
     def _ballots(self, X: Array) -> Iterator[Array]:
         """For each round, (K, n): α_m I(G_m(x_i) = k)."""
@@ -116,11 +118,6 @@ class AdaBoost(ProbabilisticClassifier):
     def _shares(self, votes: Array) -> Array:
         """(n, K), with rows that sum to 1. Before any vote is cast, the starting class weights."""
         return normalised(votes.T if votes.any() else votes.T + self._class_shares)
-
-    def _perfect_vote(self, earlier: list[float], N: int, K: int) -> float:
-        """α would be infinite. It outvotes all earlier rounds; or if it was only lucky in its
-        draws, it votes as if it had made half a mistake: err = 1 / 2N."""
-        return np.log((2 * N - 1) * (K - 1)) if self.resample else 1 + sum(earlier)
 
     def _set_up(
         self, X: Array, y: Array, sample_weight: Data, groups: Data, rng: np.random.Generator

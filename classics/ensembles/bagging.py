@@ -79,7 +79,7 @@ class Bagging(ByProducts):
             samples = resamples.parametric(np.asarray(cases), y, B, rng)
         else:
             samples = [resamples.convex(np.asarray(cases), self.mixing, rng) for _ in range(B)]
-        self.estimators_ = learner.fit_to_each(samples, self.executor)
+        self.estimators_ = learner.fit_to_each(samples, self.executor)  # a fresh copy for each
 
         self.in_bag_ = np.array([sample.copies(n).astype(np.uint8) for sample in samples])
         self.loss_ = self._costs.loss
@@ -87,8 +87,8 @@ class Bagging(ByProducts):
 
     def _probabilities(self, X: Array) -> Array:
         every_row = [np.arange(len(X))] * len(self.estimators_)
-        votes = sum(self._ballots(self._named(X), every_row))  # (n, K)
-        return self._shares(np.asarray(votes))
+        votes: Any = sum(self._ballots(self._named(X), every_row))  # (n, K): Σ_b I(G_b(x_i) = k)
+        return self._shares(votes)
 
     def _ballots(self, X: Table, rows: list[Array]) -> Iterator[Array]:
         """For each member b, (n, K): I(G_b(x_i) = k) for the cases i in rows[b], and 0 for others.

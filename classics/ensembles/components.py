@@ -1,10 +1,12 @@
-"""The learners of componentwise boosting: one for each feature, fitted to (M, n) residuals.
+"""The learners of componentwise boosting. Each smooths residuals r by one feature j:
 
-`gains` says how much each would lower the sum of squares. `fit` gives one learner's
-coefficients and fitted values. Its `basis` turns coefficients into values at new cases.
+    fit = U_jᵀ diag(ρ_j) U_j r
+
+The rows of U_j are orthonormal functions of the feature, at the n cases, and ρ_j is the share
+that is kept of each. A basis's `evaluate(x, θ)` gives Uᵀθ at new values x.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,59 +19,35 @@ KNOTS = 22
 
 
 class Line(NamedTuple):
-    """A line through the mean of a feature."""
+    """The one function u = (x − mean) / length."""
 
     mean: float
+    length: float
 
-    def evaluate(self, x: Array, slopes: Array) -> Array:
-        """(n, M), from x (n, 1) and slopes (1, M)."""
-        return (x - self.mean) * slopes
-
-
-class Lines:
-    """Least squares on one centred feature: the slope is Σ x r / Σ x²."""
-
-    def __init__(self, X: Array) -> None:
-        self.means, sds = means_and_sds(X, ddof=0)
-        self.centred, self.squares = X - self.means, len(X) * sds**2
-
-    def gains(self, residuals: Array) -> Array:
-        products = residuals @ self.centred  # (M, p)
-        return (products * ratio(products, self.squares)).sum(axis=0)
-
-    def fit(self, j: int, residuals: Array) -> tuple[Array, Array]:
-        x = self.centred[:, j]
-        slopes = residuals @ x / self.squares[j]  # (M,)
-        return slopes[None], slopes[:, None] * x
-
-    def basis(self, j: int) -> Line:
-        return Line(self.means[j])
+    def evaluate(self, x: Array, theta: Array) -> Array:
+        return (x - self.mean) / self.length * theta
 
 
-class Splines:
-    """A smoothing spline with `df` degrees of freedom.
+def lines(X: Array) -> tuple[Array, Array, list[Any]]:
+    """U (p, 1, n), ρ (p, 1, 1) and the bases. With ρ = 1 the fit u (u · r) is least squares."""
+    means, sds = means_and_sds(X, ddof=0)
+    lengths = np.sqrt(len(X)) * sds
+    U = ratio(X - means, lengths).T[:, None, :]
+    return (
+        U,
+        np.ones((len(U), 1, 1)),
+        list(map(Line, means.tolist(), lengths.tolist(), strict=True)),
+    )
 
-    In a basis of orthonormal functions, it keeps a fixed share of each coordinate of the residuals.
-    """
 
-    def __init__(self, X: Array, df: float) -> None:
-        n, p = X.shape
-        check_fits_in_memory((p, KNOTS + 2, n), "The spline bases")
-        self.bases = [SplineBasis(X[:, [j]], KNOTS) for j in range(p)]
-        self.functions, self.shares = np.zeros((p, KNOTS + 2, n)), np.zeros((p, KNOTS + 2, 1))
-        for j, basis in enumerate(self.bases):
-            shares = basis.shrinkage(basis.lambda_for(df))
-            self.shares[j, : len(shares), 0] = shares
-            self.functions[j, : len(shares)] = basis(X[:, [j]]).T
-
-    def gains(self, residuals: Array) -> Array:
-        coordinates = self.functions @ residuals.T  # (p, functions, M)
-        left_over = (1 - self.shares) * coordinates
-        return (coordinates**2 - left_over**2).sum(axis=(1, 2))
-
-    def fit(self, j: int, residuals: Array) -> tuple[Array, Array]:
-        kept = self.shares[j] * (self.functions[j] @ residuals.T)  # (functions, M)
-        return kept[: len(self.bases[j].roughness)], kept.T @ self.functions[j]
-
-    def basis(self, j: int) -> SplineBasis:
-        return self.bases[j]
+def splines(X: Array, df: float) -> tuple[Array, Array, list[Any]]:
+    """The same for smoothing splines: ρ = 1 / (1 + λ roughness), with λ such that Σ ρ = df."""
+    (n, p), most = X.shape, KNOTS + 2  # a feature of few values has fewer functions, then zeros
+    check_fits_in_memory((p, most, n), "The spline bases")
+    bases = [SplineBasis(X[:, [j]], KNOTS) for j in range(p)]
+    U, rho = np.zeros((p, most, n)), np.zeros((p, most, 1))
+    for j, basis in enumerate(bases):
+        size = len(basis.roughness)
+        U[j, :size] = basis(X[:, [j]]).T
+        rho[j, :size, 0] = basis.shrinkage(basis.lambda_for(df))
+    return U, rho, bases

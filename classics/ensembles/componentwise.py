@@ -1,15 +1,16 @@
 """Componentwise gradient boosting, as in R's `glmboost` and `gamboost`.
 
-Start from the best constant. In each round, fit every feature by itself to the residuals,
-observed − fitted, and add a small part of the one fit that explains them best. The result
-is additive, and a feature that never wins stays out. Stopping early acts like the lasso.
+The model is additive: η(x) = start + Σ_j f_j(x_j). Start from the best constant. In each round,
+fit every feature by itself to the residuals, and add a small step along the one fit that leaves
+the least sum of squares. A feature that never wins stays out: stopping early acts like the lasso.
+
+The residuals y − μ(η) are minus the gradient of the loss. For a number μ = η and the loss is
+squared error. For classes y is 0 or 1, μ is the logistic or softmax of η, and the loss is −log μ_y.
 
 Definition: tests/definitions/ensembles.py. Properties: tests/spec/test_componentwise.py.
 """
 
 from collections.abc import Iterator
-from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from classics.core.decision import softmax_decision
 from classics.core.estimator import Estimator
 from classics.core.models import ProbabilisticClassifier, Regressor
 from classics.core.text import matrix_table, sections
-from classics.ensembles.components import Lines, Splines
+from classics.ensembles.components import lines, splines
 from classics.linear.families import (
     Family,
     Gaussian,
@@ -32,37 +33,12 @@ from classics.numerics.frozen import read_only
 CONSTANT = -1  # in place of a feature: a round that only moves the level
 
 
-class Addition(NamedTuple):
-    """What one round added to the function of one feature, and the mean loss after it."""
-
-    feature: int
-    coefficients: Array
-    loss: float
-
-
-def componentwise_rounds(
-    family: Family, learners: Lines | Splines, step: float
-) -> Iterator[Addition]:
-    """The rounds, without end. The scores η are (M, n), where M is 1, or K for K > 2 classes."""
-    n = len(family.weights)
-    eta = family.null_scores()[:, None].repeat(n, axis=1)
-    rounding = n * (TIE * family.scale) ** 2  # all that is left of a perfect fit
-    while True:
-        residuals = family.y - family.mean(eta)  # minus the gradient of the loss
-        level = residuals.mean(axis=1)
-        gain_of_constant, gains = n * level @ level, learners.gains(residuals)
-        as_good_as_best = gains.max() * (1 - TIE) - rounding
-        if gain_of_constant >= as_good_as_best:
-            j, coefficients, fitted = CONSTANT, level, level[:, None]
-        else:
-            j = int(np.argmax(gains >= as_good_as_best))  # the first of equals
-            coefficients, fitted = learners.fit(j, residuals)
-        eta = eta + step * fitted
-        yield Addition(j, step * coefficients, family.loss(eta) / n)
-
-
 class Componentwise(Estimator):
-    """What the classifier and the regression share: η(x) = start + Σ_j f_j(x_j)."""
+    """`n_estimators` rounds, each of which adds `step` times a "linear" or "spline" `learner`.
+
+    `fit` checks the cases and calls `_learn`, which is `_boost` for the right family of loss.
+    A case has M scores η: one for a number or two classes, and K for K > 2 classes.
+    """
 
     def __init__(
         self, n_estimators: int = 100, learner: str = "linear", step: float = 0.1, df: float = 4
@@ -73,33 +49,53 @@ class Componentwise(Estimator):
         self.df = df
 
     def _boost(self, X: Array, family: Family) -> None:
-        count = check_count(self.n_estimators, "n_estimators")
+        rounds = check_count(self.n_estimators, "n_estimators")
         step = check_number(self.step, "step", 0, 1)
-        self._is_linear = check_choice(self.learner, "learner", ("linear", "spline")) == "linear"
-        learners = Lines(X) if self._is_linear else Splines(X, check_number(self.df, "df", 2))
-        self._start = family.offset + family.null_scores()
-        self._rounds = list(islice(componentwise_rounds(family, learners, step), count))
+        is_linear = check_choice(self.learner, "learner", ("linear", "spline")) == "linear"
+        U, rho, bases = lines(X) if is_linear else splines(X, check_number(self.df, "df", 2))
+        p, _, n = U.shape  # U[j]: orthonormal functions of feature j; for a line, just one
+        rounding = n * (TIE * family.scale) ** 2  # all that is left of a perfect fit
 
-        self.chosen_ = read_only(np.array([each.feature for each in self._rounds]))
-        self.losses_ = np.array([each.loss for each in self._rounds])
-        self._totals: dict[int, Array] = {}  # the coefficients of each f_j
-        for j, coefficients, _ in self._rounds:
-            self._totals[j] = self._totals.get(j, 0) + coefficients
-        self._bases = {j: learners.basis(j) for j in self._totals if j != CONSTANT}
+        eta = family.null_scores()[:, None].repeat(n, axis=1)  # (M, n): the best constant
+        added, losses = [], []
+        for _ in range(rounds):
+            r = family.y - family.mean(eta)
+            z = (U.reshape(-1, n) @ r.T).reshape(p, -1, len(r))  # z[j] = U[j] @ r.T
+            gains = (rho * (2 - rho) * z**2).sum(axis=(1, 2))  # ‖r‖² − ‖r − fit‖² for each feature
+            best = gains.max() * (1 - TIE) - rounding
+            level = r.mean(axis=1)
+            if n * level @ level >= best:  # a constant gains as much as any feature
+                j, theta = CONSTANT, step * level
+                eta = eta + theta[:, None]
+            else:
+                j = int(np.argmax(gains >= best))  # the first of equals
+                theta = step * rho[j] * z[j]
+                eta = eta + theta.T @ U[j]
+                theta = theta if is_linear else theta[: len(bases[j].roughness)]  # less padding
+            added.append((j, theta))
+            losses.append(family.loss(eta) / n)
 
-    def _f(self, j: int, coefficients: Array, X: Array) -> Array:
-        """(n, M): the function of feature j that has these coefficients."""
+        self._start, self._added = family.offset + family.null_scores(), added
+        self.chosen_, self.losses_ = read_only(np.array([j for j, _ in added])), np.array(losses)
+        self._theta: dict[int, Array] = {}  # the coefficients of each f_j
+        for j, theta in added:
+            self._theta[j] = self._theta.get(j, 0) + theta
+        self._bases = {j: bases[j] for j in self._theta if j != CONSTANT}
+        self._learner, self._step = self.learner, step
+
+    def _f(self, j: int, theta: Array, X: Array) -> Array:
+        """(n, M): the function of feature j that has the coefficients θ."""
         if j == CONSTANT:
-            return np.tile(coefficients, (len(X), 1))
-        return self._bases[j].evaluate(X[:, [j]], coefficients)
+            return np.tile(theta, (len(X), 1))
+        return self._bases[j].evaluate(X[:, [j]], theta)
 
     def _eta(self, X: Array) -> Array:
-        return self._start + sum(self._f(j, total, X) for j, total in self._totals.items())
+        return self._start + sum(self._f(j, theta, X) for j, theta in self._theta.items())
 
     def _staged_eta(self, X: Data) -> Iterator[Array]:
         cases, eta = self._new_cases(X), self._start
-        for j, coefficients, _ in self._rounds:
-            eta = eta + self._f(j, coefficients, cases)
+        for j, theta in self._added:
+            eta = eta + self._f(j, theta, cases)
             yield eta
 
     def effects(self, X: Data) -> Array:
@@ -107,18 +103,18 @@ class Componentwise(Estimator):
         cases = self._new_cases(X)
         effects = np.zeros((*cases.shape, len(self._start)))
         for j in self._bases:
-            effects[:, j] = self._f(j, self._totals[j], cases)
+            effects[:, j] = self._f(j, self._theta[j], cases)
         return effects[..., 0] if len(self._start) == 1 else effects
 
     @property
     def coef_(self) -> Array:
         """For linear learners: the slopes, shaped as the linear models'. Read-only."""
         self._require_fit()
-        if not self._is_linear:
+        if self._learner != "linear":
             raise AttributeError("Splines have no slopes: see effects.")
         coef = np.zeros((len(self._start), self.n_features_in_))
-        for j in self._bases:
-            coef[:, j] = self._totals[j][0]
+        for j, line in self._bases.items():
+            coef[:, j] = self._theta[j][0] / line.length
         return read_only(coef[0] if isinstance(self, Regressor) else coef)
 
     @property
@@ -131,8 +127,8 @@ class Componentwise(Estimator):
         wins = np.bincount(self.chosen_[self.chosen_ != CONSTANT], minlength=self.n_features_in_)
         used = nonzero_by_size(wins)
         return sections(
-            f"{len(self.chosen_)} rounds of componentwise {self.learner} boosting, in steps of "
-            f"{self.step:g}, use {len(used)} of {len(wins)} features",
+            f"{len(self.chosen_)} rounds of componentwise {self._learner} boosting, in steps of "
+            f"{self._step:g}, use {len(used)} of {len(wins)} features",
             matrix_table(wins[used, None], self.feature_names_[used], ["rounds won"]),
         )
 
@@ -141,6 +137,7 @@ class ComponentwiseBoosting(Componentwise, ProbabilisticClassifier):
     """Boosted log odds, for two or more classes, from "linear" or "spline" learners.
 
     `df` is each spline's degrees of freedom. Choose `n_estimators` by cross-validation.
+    `predict_proba` is `_probabilities`, and `predict` takes the most probable class.
     After `fit`: `chosen_` (each round's feature, −1 for the constant), `losses_`, and for
     linear learners `coef_` and `intercept_`.
     """

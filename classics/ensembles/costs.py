@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classics.core.decision import Loss, Priors, checked_loss, class_priors
+from classics.core.decision import checked_loss, class_priors
 from classics.core.models import ProbabilisticClassifier
 from classics.ensembles.members import member_from
 from classics.ensembles.quick_trees import is_tree
@@ -33,7 +33,7 @@ def take_costs(estimator: Any, counts: Array, classes: Array) -> tuple[Any, Cost
     """A member without priors and loss, and those that it or its last step had."""
     member = member_from(estimator)
     params = member.get_params()
-    taken: dict[str, Priors | Loss] = {}
+    taken: dict[str, Any] = {}
     for key, value in params.items():
         step, _, name = key.rpartition("__")
         can_give_them_up = isinstance(params.get(step, member), ProbabilisticClassifier)

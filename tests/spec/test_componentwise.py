@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
-from classics.ensembles.components import Lines, Splines
-from classics.ensembles.componentwise import CONSTANT, componentwise_rounds
+from classics.ensembles.componentwise import CONSTANT
 from classics.linear.families import class_family
 from tests.definitions.ensembles import componentwise_least_squares
 from tests.definitions.smoothers import spline_matrix
@@ -64,7 +63,8 @@ def test_every_kind_of_learner_starts_with_a_constant_that_is_not_shrunk(sample)
     family.null_scores = lambda: np.arange(family.outputs) + 3.0
     X = np.ones_like(sample.X)  # so that no feature can do better
     residuals = family.y - family.mean(family.null_scores()[:, None])
-    for learners in (Lines(X), Splines(X, 3)):
-        first = next(componentwise_rounds(family, learners, step=1))
-        assert first.feature == CONSTANT
-        assert_allclose(first.coefficients, residuals.mean(axis=1))
+    for learner in ("linear", "spline"):
+        model = c.ComponentwiseBoosting(1, learner, step=1, df=3)
+        model._boost(X, family)
+        assert_array_equal(model.chosen_, [CONSTANT])
+        assert_allclose(model._theta[CONSTANT], residuals.mean(axis=1))

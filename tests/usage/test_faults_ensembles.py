@@ -57,6 +57,7 @@ def test_cases_of_weight_zero_are_absent_from_boosting_by_resampling():
         (c.AdaBoost(None, 3), {"resample": True, "estimator": c.LDA()}),
         (c.Bagging(None, 3), {"resample": "convex", "estimator": c.LDA()}),
         (c.RandomForest(3), {"max_features": 1}),
+        (c.ComponentwiseBoosting(3), {"learner": "spline", "step": 1}),
     ],
 )
 def test_a_summary_describes_the_fit_whatever_is_set_later(model, changes, diabetes):
