@@ -1,1 +1,1 @@
-"""Linear and logistic regression. Read logistic.py, then newton.py, then penalties.py."""
+"""Linear and logistic regression. Read logistic.py, newton.py, and for a penalty elastic_net.py."""

@@ -1,17 +1,18 @@
 """The three kinds of response: the mean μ at a score η, and the loss that the fit minimises.
 
 The scores are (M, n): one row for a number or two classes, and K rows for K > 2 classes.
-The loss is minus the log-likelihood, summed over the cases with weights w. In every family
-its first derivative by η is w (μ − y), and its second is w times the variance of y.
+The loss is minus the log-likelihood, summed over the cases with weights w. `derivatives` gives
+its first and second by each η, from which Newton's method makes the gradient and the Hessian.
 """
+
+from functools import cached_property
 
 import numpy as np
 
 from classics.core.decision import softmax
-from classics.numerics.arrays import Array, capped_exp, indicators
+from classics.numerics.arrays import Array, Data, capped_exp, indicators, ratio
 from classics.numerics.columns import means_and_sds
 from classics.numerics.exponentials import log_sum_exp, logistic
-from classics.numerics.hessians import Curvature
 
 
 class Family:
@@ -32,35 +33,38 @@ class Family:
         """Minus the weighted log-likelihood."""
         raise NotImplementedError
 
-    def slope(self, eta: Array) -> Array:
-        """(M, n): the first derivatives of the loss by the scores."""
-        return self.weights * (self.mean(eta) - self.y)
-
-    def curvature(self, mu: Array) -> Curvature:
-        """The second derivatives, the W of iteratively reweighted least squares."""
+    def derivatives(self, eta: Array) -> tuple[Array, Array]:
+        """(M, n) each: the loss's `slope` and its curvature W, the weights of IRLS."""
         raise NotImplementedError
 
     def null_scores(self) -> Array:
         """(M,): the best scores that are the same for every case."""
         raise NotImplementedError
 
+    @cached_property
+    def null_loss(self) -> float:
+        """The loss at those scores."""
+        return self.loss(self.null_scores()[:, None] + np.zeros(self.y.shape))
+
+    def deviance_explained(self, loss: Data) -> Array:
+        """1 − loss / null loss. For a number it is R²."""
+        return np.clip(ratio(self.null_loss - loss, self.null_loss), 0, 1)
+
 
 class Binomial(Family):
     """Two classes: y is 0 or 1, and η is the log odds of 1."""
 
-    def __init__(self, y: Array, weights: Array) -> None:
-        super().__init__(y.astype(float), weights)
-        self._against = 1 - 2 * self.y  # turns η into the log odds of the wrong class
-
     def mean(self, eta: Array) -> Array:
-        return logistic(eta)
+        return logistic(eta)  # 1 / (1 + exp −η)
 
     def loss(self, eta: Array) -> float:
-        odds_of_wrong_class = capped_exp(self._against * eta, 700.0)  # short of overflow
-        return float(np.vdot(self.weights, np.log1p(odds_of_wrong_class)))
+        # −log P(y) is log(1 + exp η) if y is 0, and log(1 + exp −η) if y is 1.
+        odds_against_y = capped_exp((1 - 2 * self.y) * eta, 700.0)  # short of overflow
+        return float(np.vdot(self.weights, np.log1p(odds_against_y)))
 
-    def curvature(self, mu: Array) -> Curvature:
-        return Curvature(self.weights * mu * (1 - mu))
+    def derivatives(self, eta: Array) -> tuple[Array, Array]:
+        mu = self.mean(eta)
+        return self.weights * (mu - self.y), self.weights * mu * (1 - mu)
 
     def null_scores(self) -> Array:
         return np.log((self.y @ self.weights) / ((1 - self.y) @ self.weights))
@@ -80,8 +84,10 @@ class Multinomial(Family):
     def loss(self, eta: Array) -> float:
         return float(self.weights @ (log_sum_exp(eta) - eta[self._own_class]))
 
-    def curvature(self, mu: Array) -> Curvature:
-        return Curvature(self.weights * mu, less_outer=np.sqrt(self.weights) * mu)  # diag μ − μ μᵀ
+    def derivatives(self, eta: Array) -> tuple[Array, Array]:
+        # A case's curvature is the K × K matrix w (diag μ − μ μᵀ), which `hessian` makes from w μ.
+        mu = self.mean(eta)
+        return self.weights * (mu - self.y), self.weights * mu
 
     def null_scores(self) -> Array:
         logs = np.log(self.y @ self.weights)
@@ -102,8 +108,8 @@ class Gaussian(Family):
     def loss(self, eta: Array) -> float:
         return float(np.vdot(self.weights, (self.y - eta) ** 2) / 2)
 
-    def curvature(self, mu: Array) -> Curvature:
-        return Curvature(self.weights[None])
+    def derivatives(self, eta: Array) -> tuple[Array, Array]:
+        return self.weights * (eta - self.y), self.weights[None]
 
     def null_scores(self) -> Array:
         return np.zeros(1)
@@ -111,7 +117,7 @@ class Gaussian(Family):
 
 def class_family(y: Array, weights: Array) -> Family:
     """The family for classes numbered from 0."""
-    return Binomial(y, weights) if y.max() == 1 else Multinomial(y, weights)
+    return Binomial(y.astype(float), weights) if y.max() == 1 else Multinomial(y, weights)
 
 
 def class_scores(scores: Array) -> Array:

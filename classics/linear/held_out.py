@@ -7,9 +7,8 @@ import numpy as np
 
 from classics.core.decision import bayes_decision
 from classics.core.metrics import rank_statistic
-from classics.linear.design import DesignMatrix
 from classics.linear.families import Family, Gaussian, class_family, class_probabilities
-from classics.linear.fitting import fits_at
+from classics.linear.fitting import PathSolver
 from classics.linear.path import path_scores
 from classics.numerics.arrays import Array, indicators
 
@@ -26,7 +25,7 @@ class FoldPaths:
     y: Array
     weights: Array
     lambdas: Array
-    penalty: dict[str, Any]  # the arguments of DesignMatrix
+    penalty: dict[str, Any]  # the arguments of penalty_sizes
 
     def squared_error(self, test: Array) -> Array:
         """(λ,)"""
@@ -62,10 +61,9 @@ class FoldPaths:
 
     def _eta(self, family: Family, learn: Array, test: Array) -> Array:
         """(λ, test cases, M)"""
-        design = DesignMatrix(self.X[learn], family.weights, **self.penalty)
-        fits = fits_at(design, family, self.lambdas, FOLD_ACCURACY)
+        fits = PathSolver(self.X[learn], family, self.penalty).fits_at(self.lambdas, FOLD_ACCURACY)
         X = self.X[test] if fits.is_used.all() else self.X[test][:, fits.is_used]
-        return path_scores(X, fits.slopes, fits.intercept)
+        return path_scores(X, fits.coef, fits.intercept)
 
     def _mean(self, losses: Array, test: Array) -> Array:
         return losses @ self.weights[test] / self.weights[test].sum()

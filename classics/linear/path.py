@@ -1,4 +1,4 @@
-"""The solutions for a falling sequence of λ: a regularisation path. descent.py finds them."""
+"""The solutions for a falling sequence of λ: a regularisation path. fitting.py finds them."""
 
 from typing import Any
 
@@ -9,9 +9,9 @@ from classics.core.decision import bayes_decision
 from classics.core.features import align, as_table, check_values
 from classics.core.table import Table, default_names
 from classics.core.text import text_table
-from classics.linear.design import DesignMatrix, weighted_cases
-from classics.linear.families import Family, Gaussian, class_family, class_probabilities
-from classics.linear.fitting import fits_at
+from classics.linear.design import weighted_cases
+from classics.linear.families import Gaussian, class_family, class_probabilities
+from classics.linear.fitting import PathSolver, with_zeros
 from classics.numerics.arrays import Array, Data
 
 
@@ -32,8 +32,8 @@ def logistic_path(
     table = _checked(as_table(X), "logistic_path")
     classes, y = as_classes(y, len(table))
     X, y, weights = weighted_cases(np.asarray(table), y, sample_weight, classes)
-    design = DesignMatrix(X, weights, l1_ratio, standardize, penalty_factors)
-    return Path(design, class_family(y, weights), lambdas, table.names, classes)
+    penalty = {"l1_ratio": l1_ratio, "standardize": standardize, "penalty_factors": penalty_factors}
+    return Path(PathSolver(X, class_family(y, weights), penalty), lambdas, table.names, classes)
 
 
 def linear_path(
@@ -48,8 +48,8 @@ def linear_path(
     """As `logistic_path`, for a continuous response."""
     table = _checked(as_table(X), "linear_path")
     X, y, weights = weighted_cases(np.asarray(table), as_response(y, len(table)), sample_weight)
-    design = DesignMatrix(X, weights, l1_ratio, standardize, penalty_factors)
-    return Path(design, Gaussian(y, weights), lambdas, table.names, classes=None)
+    penalty = {"l1_ratio": l1_ratio, "standardize": standardize, "penalty_factors": penalty_factors}
+    return Path(PathSolver(X, Gaussian(y, weights), penalty), lambdas, table.names, classes=None)
 
 
 class Path:
@@ -61,27 +61,20 @@ class Path:
     """
 
     def __init__(
-        self,
-        design: DesignMatrix,
-        family: Family,
-        lambdas: Data,
-        names: Array | None,
-        classes: Array | None,
+        self, solver: PathSolver, lambdas: Data, names: Array | None, classes: Array | None
     ) -> None:
-        self._cases, self._names = (design, family), names
-        self.classes, self.sds = classes, design.sds
+        self._solver, self._names, self.classes, self.sds = solver, names, classes, solver.sds
         self.lambdas, self.coef, self.intercept, self.deviance_explained = self._solve(lambdas)
 
     def _solve(self, lambdas: Data) -> tuple[Array, Array, Array, Array]:
-        design, family = self._cases
-        fits = fits_at(design, family, None if lambdas is None else _falling(lambdas))
-        coef, intercept = fits.coef, fits.intercept
-        if family.outputs == 1:
+        fits = self._solver.fits_at(None if lambdas is None else _falling(lambdas))
+        coef, intercept = with_zeros(fits.coef, fits.is_used), fits.intercept
+        if self._solver.family.outputs == 1:
             coef, intercept = coef[:, 0], intercept[:, 0]
         return fits.lambdas, coef, intercept, fits.deviance_explained
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_cases": None}
+        return vars(self) | {"_solver": None}
 
     @property
     def n_nonzero(self) -> Array:
@@ -98,7 +91,7 @@ class Path:
         if check_number(lam, "lam") in self.lambdas:
             row = self.lambdas.tolist().index(lam)
             return self.coef[row].copy(), self.intercept[row].copy()
-        if self._cases is None:
+        if self._solver is None:
             raise ValueError(
                 f"lam={lam:g} is not among this path's lambdas, and a pickled path has no learning "
                 f"cases from which to find it. Fit them again, with lambdas=[{lam:g}]."

@@ -21,8 +21,10 @@ def describe(model: Any, title: str, sds: Array, errors: StandardErrors | None) 
     heading = f"{title}\n{penalty if model.lambda_ > 0 else ''}{explained}"
     if errors is None or len(sds) > 2 * MOST_ROWS:
         return sections(heading, _coefficient_table(model, sds))
-    estimates = np.append(model.intercept_, model.coef_)
-    return sections(heading, wald_table(estimates, errors, model.feature_names_))
+    estimates = np.append(model.intercept_, model.coef_[..., sds > 0])
+    table = wald_table(estimates, errors, model.feature_names_[sds > 0])
+    constant = ", ".join(model.feature_names_[sds == 0])
+    return sections(heading, table + (f"\nConstant, so left out: {constant}" if constant else ""))
 
 
 def _coefficient_table(model: Any, sds: Array) -> str:

@@ -1,7 +1,4 @@
-"""Smaller matrices that stand for a wide, a tall or a repetitive one."""
-
-from functools import reduce
-from operator import iadd
+"""Smaller matrices that stand for a wide or a repetitive one."""
 
 import numpy as np
 
@@ -24,17 +21,6 @@ def row_space(Z: Array) -> tuple[Array, Array]:
     if is_wide:
         return axes * lengths, (axes / lengths).T @ Z
     return (axes.T @ Z.T).T, axes.T
-
-
-def weighted_gram(Z: Array, weights: Array) -> Array:
-    """(p, p): Zᵀ diag(weights) Z, for Z (n, p) and weights that are not negative.
-
-    >>> weighted_gram(np.array([[1.0, 2.0], [1.0, 0.0]]), np.array([1.0, 4.0])).tolist()
-    [[5.0, 2.0], [2.0, 4.0]]
-    """
-    (n, p), roots = Z.shape, np.sqrt(weights)[:, None]
-    parts = (Z[rows] * roots[rows] for rows in blocks(n, p, at_least=max(4 * p, 256)))
-    return reduce(iadd, (part.T @ part for part in parts))
 
 
 def equal_columns(Z: Array, tags: Array) -> tuple[Array, Array, Array]:

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
-from classics.linear.families import Gaussian, class_family
-from classics.linear.newton import newton_steps
-from classics.linear.penalties import ElasticNet
-from classics.numerics.hessians import Hessian
+from classics.linear.elastic_net import penalised_fit, proximal_newton
+from classics.linear.families import Binomial, Gaussian, class_family
+from classics.linear.newton import newton
+from classics.numerics.hessians import NewtonEquations, hessian
 from tests.definitions import linear as definition
 from tests.strategies import (
     Sample,
@@ -227,13 +227,46 @@ def test_every_form_of_the_second_derivative_is_the_change_in_the_gradient(sampl
     (_, y, _, _), (X, _, _, rng) = as_task(sample, continuous), sample
     family = (Gaussian if continuous else class_family)(y, rng.dirichlet(np.ones(len(y))))
     b, v = rng.normal(size=(2, family.outputs, X.shape[1]))
-    ahead, behind = (family.slope((b + h * v) @ X.T) for h in (1e-6, -1e-6))
-    change, curvature = (ahead - behind) / 2e-6, family.curvature(family.mean(b @ X.T))
-    assert_allclose(curvature @ (v @ X.T), change, atol=1e-7)
-    hessian = Hessian(X)
-    hessian.update(curvature, b, family.slope(b @ X.T) @ X)
-    assert_allclose(hessian @ v, change @ X, atol=1e-6)
-    assert_allclose(hessian.solve(change @ X + v, plus_diagonal=1.0), v, atol=1e-6)
+    ahead, behind = (family.derivatives((b + h * v) @ X.T)[0] @ X for h in (1e-6, -1e-6))
+    change, (_, W) = (ahead - behind) / 2e-6, family.derivatives(b @ X.T)
+    assert_allclose(hessian(X, W) @ v.ravel(), change.ravel(), atol=1e-6)
+    assert_allclose(NewtonEquations(X).solve(W, np.ones(X.shape[1]), change + v), v, atol=1e-6)
+
+
+def test_both_solvers_minimise_whatever_loss_a_family_gives():
+    """The complementary log-log link, whose slope is not w (μ − y)."""
+
+    class LogLog(Binomial):
+        def mean(self, eta):
+            return -np.expm1(-np.exp(eta))
+
+        def loss(self, eta):
+            return np.vdot(self.weights, np.where(self.y, -np.log(self.mean(eta)), np.exp(eta)))
+
+        def derivatives(self, eta):
+            mu, rate = self.mean(eta), np.exp(eta)
+            return self.weights * rate * (1 - self.y / mu), self.weights * rate**2 * (1 - mu) / mu
+
+    rng = np.random.default_rng(0)
+    Z = np.c_[np.ones(200), rng.normal(size=(200, 2))]
+    family = LogLog(1.0 * (Z[:, 1] / 2 > rng.normal(size=200)), np.full(200, 1 / 200))
+    l1 = np.array([0, 0.02, 0.02])
+    for b, sizes in [(newton(Z, family)[0], 0), (penalised_fit(Z, family, l1, 0 * l1), l1)]:
+        near = b + 1e-4 * np.vstack([np.zeros(3), np.eye(3), -np.eye(3)])
+        assert np.argmin([family.loss(Z @ a) + np.sum(sizes * np.abs(a)) for a in near]) == 0
+
+
+@pytest.mark.parametrize(("n", "p"), [(40, 1500), (3000, 20)])
+@pytest.mark.parametrize("alpha", [0, 0.5, 1])
+def test_the_shortcuts_for_large_data_change_no_coefficient(n, p, alpha):
+    """Working sets, a ridge in the span of the cases, and least squares from cross-products."""
+    rng = np.random.default_rng(n)
+    Z, f = np.c_[np.ones(n), rng.normal(size=(n, p))], 0.05 * (np.arange(1 + p) > 0)
+    y, weights = Z[:, 1] + rng.normal(size=n), np.full(n, 1 / n)
+    for family in (Gaussian(y, weights), class_family(1 * (y > 0), weights)):
+        problem = Z, family, alpha * f, (1 - alpha) * f
+        plain = proximal_newton(*problem, start=np.zeros((1, 1 + p)))
+        assert_allclose(penalised_fit(*problem), plain.b, atol=1e-6)
 
 
 @given(gaussian_samples(features=(2, 5)))
@@ -247,9 +280,9 @@ def test_selected_features_are_ranked_on_the_standardised_scale(sample):
 
 @given(gaussian_samples(classes=(3, 4)))
 def test_a_free_feature_does_not_drift_in_the_direction_that_changes_nothing(sample):
-    """Its coefficients start with a sum of 0 over the classes, and every step keeps that."""
+    """Its coefficients start with a sum of 0 over the classes, and the steps keep that."""
     X, y, _, _ = sample
     Z, family = np.c_[np.ones(len(y)), X], class_family(y, np.full(len(y), 1 / len(y)))
     l1, start = 0.01 * (np.arange(Z.shape[1]) > 0), np.zeros((sample.K, Z.shape[1]))
-    for fit in newton_steps(Z, family, start, ElasticNet(l1, 0 * l1), 1e-9):
-        assert fit.b[:, 0].sum() == pytest.approx(0, abs=1e-9)
+    fit = proximal_newton(Z, family, l1, 0 * l1, start, 1e-9)
+    assert fit.b[:, 0].sum() == pytest.approx(0, abs=1e-9)

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from classics.numerics.columns import means_and_sds
-from classics.numerics.hessians import Curvature, Hessian
+from classics.numerics.hessians import NewtonEquations, hessian, weighted_gram
 from classics.numerics.screening import Screen
-from classics.numerics.spans import equal_columns, row_space, weighted_gram
+from classics.numerics.spans import equal_columns, row_space
 from tests.strategies import generators
 
 sides = st.integers(1, 12)
@@ -61,35 +61,32 @@ def test_a_screen_finds_what_the_whole_product_does_as_the_vectors_drift(rng, M)
         V = (V + drift * rng.normal(size=V.shape)) * (1 - drift / 2)
         sizes = np.abs(V @ Z).max(axis=0) * scales
         limit = np.sort(sizes)[-8:-6].mean()
-        columns, found = screen.above(V, limit, besides)
-        assert_array_equal(columns, np.setdiff1d(np.flatnonzero(sizes > limit), besides))
-        assert_allclose(found, sizes[columns])
+        expected = np.setdiff1d(np.flatnonzero(sizes > limit), besides)
+        assert_array_equal(screen.above(V, limit, besides), expected[np.argsort(-sizes[expected])])
 
 
 def random_hessian(rng, n, p, M):
-    """A Hessian, and the same as a plain matrix."""
+    """Z, the weights, and their Hessian as a plain matrix."""
     Z, shares = rng.normal(size=(n, p)), rng.dirichlet(np.ones(M + (M == 1)), n).T[:M]
     W = np.eye(M)[..., None] * shares - (M > 1) * shares[:, None] * shares
-    hessian, origin = Hessian(Z), np.zeros((M, p))
-    hessian.update(Curvature(shares, shares if M > 1 else None), origin, origin)
-    return hessian, np.einsum("kli,ia,ib->kalb", W, Z, Z).reshape(M * p, M * p)
+    return Z, shares, np.einsum("kli,ia,ib->kalb", W, Z, Z).reshape(M * p, M * p)
 
 
 @given(generators, st.sampled_from([(9, 4), (5, 40), (60, 50), (600, 9)]), st.sampled_from([1, 3]))
 def test_a_system_of_any_shape_is_solved_among_the_places_given(rng, shape, M):
-    hessian, H = random_hessian(rng, *shape, M)
+    Z, W, H = random_hessian(rng, *shape, M)
     v, ridge = rng.normal(size=(M, shape[1])), rng.uniform(0.1, 1, shape[1])
     among = rng.random(v.shape) < 0.8
     ridge[0], among[:, 0] = 0, np.arange(M) == 0
-    x = hessian.solve(v, ridge, among)
-    assert_allclose(hessian @ x, (H @ x.ravel()).reshape(v.shape), atol=1e-8)
-    assert_allclose((hessian @ x + ridge * x)[among], v[among], atol=1e-7)
+    x = NewtonEquations(Z).solve(W, ridge, v, among)
+    assert_allclose(hessian(Z, W), H, atol=1e-8)
+    assert_allclose(((H @ x.ravel()).reshape(v.shape) + ridge * x)[among], v[among], atol=1e-7)
     assert not x[~among].any()
 
 
 @pytest.mark.parametrize(("p", "M"), [(160, 1), (30, 3)])
 def test_a_large_system_is_solved_closely_once_its_right_side_is_small(p, M):
     rng = np.random.default_rng(0)
-    (hessian, H), v = random_hessian(rng, 200, p, M), 1e-7 * rng.normal(size=(M, p))
-    rest = (H + np.eye(M * p)) @ hessian.solve(v, 1.0).ravel() - v.ravel()
+    (Z, W, H), v = random_hessian(rng, 200, p, M), 1e-7 * rng.normal(size=(M, p))
+    rest = (H + np.eye(M * p)) @ NewtonEquations(Z).solve(W, np.ones(p), v).ravel() - v.ravel()
     assert np.linalg.norm(rest) < 0.01 * np.linalg.norm(v)

@@ -73,14 +73,13 @@ def test_a_coefficient_that_is_shown_is_in_use_or_read_only(name):
 
 
 @pytest.mark.parametrize("Model", [c.LogisticRegression, c.LinearRegression])
-def test_wald_tests_count_whole_weights_as_rows_and_ignore_the_scale_of_others(Model):
+def test_wald_tests_count_weights_as_rows_even_if_one_is_not_whole(Model):
     def table(*cases):
         return Model().fit(*cases).summary()
 
-    counts, shares = 1 + np.arange(N) % 3, R(2).random(N)
+    counts = 1 + np.arange(N) % 3
     assert table(X, y, counts) == table(X.repeat(counts, axis=0), y.repeat(counts))
-    assert table(X, y, np.full(N, 0.01)) == table(X, y)
-    assert table(X, y, shares) == table(X, y, 100 * shares)
+    assert table(X, y, counts + 1e-9 * (np.arange(N) == 0)) == table(X, y, counts)
 
 
 @pytest.mark.parametrize("Model", [c.LogisticRegressionCV, c.LinearRegressionCV])

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
-from classics.linear import newton
+from classics.linear import elastic_net
 
 
 @pytest.mark.parametrize(
@@ -47,6 +47,13 @@ def test_collinear_features_give_the_same_fit_and_a_warning():
     assert_allclose(model.predict(wider), c.LinearRegression().fit(data.X, data.y).predict(data.X))
 
 
+@pytest.mark.parametrize("Model", [c.LogisticRegression, c.LinearRegression])
+def test_a_constant_column_is_named_and_leaves_the_other_tests_alone(Model, diabetes):
+    X, y = np.asarray(diabetes.X)[:, :2], 1 * (diabetes.y == "chemical")
+    summary = Model().fit(np.c_[X, np.full(len(y), 7.0)], y).summary()
+    assert summary == Model().fit(X, y).summary() + "\nConstant, so left out: x2"
+
+
 def test_one_huge_column_does_not_hide_the_others_from_a_wide_ridge():
     X, y = np.random.default_rng(0).normal(size=(10, 30)), np.arange(10.0)
     ridge = c.LinearRegression(0.1, 0, standardize=False)
@@ -75,7 +82,7 @@ def test_a_class_of_one_is_absent_from_one_fold():
 
 
 def test_a_solver_that_stops_short_warns(diabetes, monkeypatch):
-    monkeypatch.setattr(newton, "MOST_STEPS", 2)
+    monkeypatch.setattr(elastic_net, "MOST_STEPS", 2)
     with pytest.warns(c.FitWarning) as caught:
         c.LogisticRegression(0.001).fit(diabetes.X, diabetes.y)
     assert "stopped short" in str(caught[-1].message)
