@@ -51,13 +51,12 @@ def proximal_newton(
     def fit_at(b: Array) -> Fit:
         eta = b @ Z.T
         loss, penalty = family.loss(eta), (l1 * np.abs(b) + l2 / 2 * b**2).sum()
-        return Fit(b, eta, loss, objective=loss + penalty)
+        return Fit(b, loss, loss + penalty, *family.derivatives(eta))
 
     fit, equations = fit_at(start), equations or NewtonEquations(Z)
     has_lasso, tolerance = l1.any(), tolerance * family.scale
     for _ in range(MOST_STEPS):
-        b = fit.b
-        slope, W = family.derivatives(fit.eta)
+        b, slope, W = fit.b, fit.slope, fit.W
         gradient = slope @ Z + l2 * b
         unbalanced = np.abs(gradient + l1 * np.sign(b)) - l1 * (b == 0)
         if unbalanced.max() <= tolerance:

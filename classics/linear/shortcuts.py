@@ -21,12 +21,13 @@ ACCURACY = 1e-8  # the gradient that may be left at each λ, in units of the fam
 
 
 class Fit(NamedTuple):
-    """Some coefficients, their scores, and how well they do."""
+    """Some coefficients, how well they do, and the family's derivatives there."""
 
     b: Array
-    eta: Array
     loss: float
     objective: float  # the loss plus the penalty
+    slope: Array
+    W: Array
 
 
 def needs_shortcuts(Z: Array, l1: Array, l2: Array) -> bool:
@@ -101,13 +102,12 @@ def _on_working_sets(
             sizes = lam * l1[columns], lam * l2[columns]
             fit = method(part, family, *sizes, b, tolerance, equations)
             b = fit.b
-            if len(columns) == len(l1):
-                break
-            slope, _ = family.derivatives(fit.eta)
-            if len(screen.above(slope, lam, besides=columns)) == 0:
+            if len(columns) == len(l1) or not len(screen.above(fit.slope, lam, besides=columns)):
                 break
             # Growing copies Z, so take also those that will enter soon, but at most double.
-            near = screen.above(slope, 0.8 * lam, besides=columns)
+            near = screen.above(
+                fit.slope, (0.8 if len(Z) < len(l1) else 0.4) * lam, besides=columns
+            )
             columns = np.append(columns, near[: max(30, len(columns))])
             part, b = Z[:, columns], _padded(b, len(columns))
             equations = NewtonEquations(part)

@@ -1,6 +1,12 @@
 """Choosing λ by cross-validation, as `cv.glmnet` does.
 
-Each fold is standardised and solved by itself, at the λ of the path on all the data.
+1. Fit the path to all the cases. That fixes the values of λ.
+2. For each fold, standardise the other cases, fit their path, and measure it on the fold
+   (held_out.py).
+3. Average over the folds. "min" takes the λ of least error, and "1se" the largest λ whose
+   error is at most that least error plus its standard error.
+4. Keep the coefficients of the first path at that λ.
+
 The least error on the curve is optimistic, since it was chosen for being least. For the
 model's error, pass the whole model to `cross_validate`.
 
@@ -101,7 +107,11 @@ class CrossValidated(Estimator):
 class LogisticRegressionCV(CrossValidated, LogisticRegression):
     """LogisticRegression with λ chosen by `rule`, "1se" or "min".
 
-    `measure` is "deviance", "misclassification", "auc" or "mse" (summed over the classes).
+    lambdas: the values to try. None gives those of `logistic_path`.
+    folds: how many, stratified by class and drawn by `random_state`; or each case's fold.
+    measure: "deviance", "misclassification", "auc" or "mse" (summed over the classes).
+    executor: where to run the folds, if in parallel.
+
     After `fit`, beside LogisticRegression's attributes: `path_`, `lambdas_`, `cv_mean_`,
     `cv_se_`, `lambda_min_`, `lambda_1se_`, and `lambda_`, the one in use.
     """

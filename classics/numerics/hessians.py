@@ -84,8 +84,8 @@ class NewtonEquations:
         return x
 
     def _recent_hessian(self, W: Array, among: Array) -> Array:
-        """On tall data forming H is the dearest part, so keep it until some weight moves by 25%."""
-        if self._last is None or (np.abs(W - self._last[0]) > 0.25 * self._last[0]).any():
+        """On tall data forming H is the dearest part, so keep it until a weight moves by half."""
+        if self._last is None or (np.abs(W - self._last[0]) > 0.5 * self._last[0]).any():
             self._last = W, hessian(self._Z, W)
         places = among.ravel().nonzero()[0]
         return self._last[1].take(places, axis=0).take(places, axis=1)
