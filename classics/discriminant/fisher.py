@@ -29,9 +29,9 @@ def discriminants(A: Array, means: Array, priors: Array) -> tuple[Array, Array]:
     M = (means - priors @ means) @ A  # row k is m_k
     root = np.sqrt(priors)[:, None] * M  # B* = rootᵀ root, so the SVD of root solves B*
     _, singular_values, eigenvectors = np.linalg.svd(root, full_matrices=False)
-    d = min(np.count_nonzero(singular_values > TIE * singular_values[0]), len(means) - 1)
-    eigenvalues = singular_values[:d] ** 2  # the ratios aᵀBa / aᵀWa that are not 0
-    return A @ eigenvectors[:d].T, eigenvalues / eigenvalues.sum()
+    rank = min(np.count_nonzero(singular_values > TIE * singular_values[0]), len(means) - 1)
+    eigenvalues = singular_values[:rank] ** 2  # the ratios aᵀBa / aᵀWa that are not 0
+    return A @ eigenvectors[:rank].T, eigenvalues / eigenvalues.sum()
 
 
 class FisherLDA(ScoringClassifier):
@@ -46,7 +46,7 @@ class FisherLDA(ScoringClassifier):
 
     def _learn(self, X: Array, y: Array) -> None:
         (n, p), K = X.shape, len(self.classes_)
-        d = K if self.n_components is None else check_count(self.n_components, "n_components")
+        d = K - 1 if self.n_components is None else check_count(self.n_components, "n_components")
         shares = np.bincount(y) / n  # the π_k, which weight the classes in B
         self.means_ = np.array([column_means(X[y == k]) for k in range(K)])  # (K, p)
         self._centre = shares @ self.means_
@@ -59,14 +59,18 @@ class FisherLDA(ScoringClassifier):
             A = sphere(W) if p <= MANY_FEATURES else sphere_large(W)
         else:  # the same, without forming a huge W. To try another W here, remove this branch.
             A = sphere_wide(R / np.sqrt(degrees))
-        A = with_perfect_directions(A, X, R, self.means_)  # just A, unless W is singular
+        # If W is singular, put back any direction that varies between classes but not within.
+        A = with_perfect_directions(A, X, R, self.means_)
 
         scaling, proportions = discriminants(A, self.means_, shares)
-        self.scaling_ = with_fixed_signs(scaling[:, :d], column_squares(R) / degrees, self.means_)
-        self._proportions = proportions[:d]
+        scaling, self._proportions = scaling[:, :d], proportions[:d]  # keep the best d
+        self.scaling_ = with_fixed_signs(scaling, column_squares(R) / degrees, self.means_)
 
     def _scores(self, X: Array) -> Array:
-        """(n, K): minus half the squared distance to each class mean, on the discriminants."""
+        """(n, K): minus half the squared distance to each class mean, on the discriminants.
+
+        LDA would add log π_k. Fisher's rule does not.
+        """
         Z, mean_scores = self._project(X), self._project(self.means_)  # (n, d), (K, d)
         distances = np.array([squared_norms(Z - mean) for mean in mean_scores]).T
         return -with_exact_ties(distances) / 2

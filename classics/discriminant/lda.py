@@ -58,7 +58,8 @@ class LDA(LogOddsClassifier):
         else:  # the same, without forming a huge W. To try another W here, remove this branch.
             A = sphere_wide(R / np.sqrt(degrees))
         self._rank = int(A.any(axis=0).sum())
-        self._A = with_perfect_directions(A, X, R, self.means_)  # just A, unless W is singular
+        # If W is singular, put back any direction that varies between classes but not within.
+        self._A = with_perfect_directions(A, X, R, self.means_)
 
         # Keep only Fisher's d ≤ K − 1 discriminants: the directions that the sphered means span.
         scaling, self._proportions = discriminants(self._A, self.means_, self.priors_)

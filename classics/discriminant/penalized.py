@@ -1,18 +1,20 @@
 """Penalised LDA (Witten and Tibshirani): discriminant vectors that use few features.
 
-Take the covariance within classes to be diagonal, as DLDA does, and scale the features by it.
+Fisher maximises βᵀBβ subject to βᵀWβ ≤ 1 (ESL §4.3.3). Take W to be diagonal, as DLDA does, and
+divide each feature by its standard deviation σ within classes, so that W = I.
 Let M be K × p, with row k equal to √(n_k / n) (μ_k − μ) / σ. Then B = Mᵀ M is the covariance
 of the class means, and the first vector seeks to
 
     maximise   βᵀBβ − λ ‖B‖ Σ_j |β_j|     subject to   ‖β‖₂ ≤ 1.
 
-‖B‖ is B's largest eigenvalue, which frees λ from how far apart the classes are. βᵀBβ lies above
-its tangent at the present β₀, so it can only gain from a step that does
+‖B‖ is B's largest eigenvalue, which frees λ from how far apart the classes are. At the present β₀,
+βᵀBβ ≥ 2 βᵀBβ₀ − β₀ᵀBβ₀, so the objective can only gain from the minorise–maximise step
 
-    maximise   2 βᵀBβ₀ − λ ‖B‖ Σ_j |β_j|,
+    maximise   2 βᵀBβ₀ − λ ‖B‖ Σ_j |β_j|     subject to   ‖β‖₂ ≤ 1,
 
 whose answer is to soft-threshold Bβ₀ at λ ‖B‖ / 2 and normalise. The steps end at a local
-maximum, which for a large λ can be below the 0 that β = 0 gives.
+maximum, which for a large λ can be below the 0 that β = 0 gives. As in the authors' package it
+is kept, since β = 0 classifies nothing.
 
 Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_penalized_lda.py.
 """
@@ -73,11 +75,12 @@ def sparse_directions(M: Array, lam: float, most: int) -> Array:
 class PenalizedLDA(LogOddsClassifier):
     """Sparse discriminant vectors, then the nearest class mean in their scores, with the priors.
 
-    The scores are taken to have unit variance, as they would if the features were uncorrelated.
+    Within classes, the scores are taken to be uncorrelated and of unit variance.
     It predicts from `priors_`, `means_` and `scaling_` (p × d).
 
-    lam: the λ above; useful values are near 1 / √p. With all K − 1 vectors, 0 gives DLDA.
-    n_components: the most vectors to find; by default K − 1.
+    lam: the λ above; tune it upwards from about 0.1 / √p, until no feature is left.
+        With all K − 1 vectors, 0 gives DLDA.
+    n_components: the most vectors to find; by default, and at most, K − 1.
     priors: the π_k. By default the classes' shares of the cases; or "equal"; or K numbers.
     loss: loss[i][j] is the cost of calling class i class j. By default every mistake costs 1.
 

@@ -3,7 +3,8 @@
     P(class c | x) = the share of the votes that go to class c
 
 Two rules keep the answer free of row order and of chance. Every case as near as the k-th votes
-too. And a drawn vote is taken again with k − 1, so `KNN(2)` gives [1, 0] and not [½, ½].
+too. And a drawn vote is taken again with k − 1, so where the two nearest disagree, the nearer
+takes all. Only a draw at k = 1 stands, and `predict` gives it to the first of the drawn classes.
 
 Definition: tests/definitions/neighbours.py. Properties: tests/spec/test_neighbours.py.
 """
@@ -54,7 +55,7 @@ def decisive_votes(distances: Array, labels: Array, weights: Array, k: int, K: i
 
 
 class KNN(ProbabilisticClassifier):
-    """k nearest neighbours. A draw at k = 1 stands, and goes to the first of the drawn classes.
+    """k nearest neighbours.
 
     k: a number, or a sequence to choose from by leave-one-out; the smallest wins a tie.
     metric: "euclidean", "manhattan", "correlation" (1 − r) or "precomputed", for which X holds
@@ -95,8 +96,8 @@ class KNN(ProbabilisticClassifier):
     def _search(self, X: Array, k: int, groups: Array | None = None) -> Iterator[Neighbours]:
         """Measure the distances from a block of X to the learning cases, and keep the nearest."""
         for block in shortlists(X, self._X, self._y, k, DISTANCES[self._metric], groups):
-            # For a first reading: `rows` is all of X, and `cases` is every learning case.
-            rows, cases, copies = block
+            # As far as the answer goes, `rows` is all of X and `cases` is every learning case.
+            rows, cases, copies = block  # (m,), (m, s) and (m, s)
             distances = self._distances(X, rows, cases)
             distances[copies == 0] = np.inf  # these may not vote, as a case may not for itself
             kept = np.arange(len(rows))[:, None], nearest(distances, k)
@@ -186,12 +187,12 @@ class KNN(ProbabilisticClassifier):
 
 
 class Neighbours(NamedTuple):
-    """A row for each of some new cases, with its nearest learning cases in order."""
+    """A row for each of some new cases: k learning cases in order, and perhaps farther ones."""
 
     rows: Array  # which new cases
     cases: Array
     distances: Array
-    copies: Array  # 1, unless the search has merged identical cases
+    copies: Array  # 1; more where identical cases are merged, and 0 for one that may not vote
 
 
 def _is_leading(votes: Array) -> Array:

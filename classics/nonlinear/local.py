@@ -1,6 +1,6 @@
 """Local regression. Definition: tests/definitions/smoothers.py."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement
 from math import comb
 from typing import Self
@@ -44,48 +44,56 @@ class LocalRegression(Regressor):
         self.X_, self.y_ = ratio(X - self._means, self._sds), y.copy()
         self._groups = group_numbers(groups, len(y))
         if self.span is None:
-            self.span_ = SPANS[first_least(np.array([self._loo_error(s) for s in SPANS]), y)]
-        elif self.span == 0:
-            raise ValueError("span must be above 0.")
+            self.span_ = SPANS[first_least(self._loo_errors(SPANS), y)]
+        elif 0 < check_number(self.span, "span", -np.inf) <= 1:
+            self.span_ = float(self.span)
         else:
-            self.span_ = check_number(self.span, "span", 0, 1)
+            raise ValueError(f"span must be above 0 and at most 1, not {self.span!r}.")
 
     def _predict(self, X: Array) -> Array:
         points, mean = ratio(X - self._means, self._sds), self.y_.mean()
         fitted = np.empty(len(points))
         for rows, B, w in self._neighbourhoods(points, self.span_):
-            fitted[rows] = mean + smoother_rows(B, w) @ (self.y_ - mean)  # S y, with less rounding
+            S = smoother_rows(B, w)  # (points, n)
+            fitted[rows] = mean + S @ (self.y_ - mean)  # S y, with less rounding
         return fitted
 
     def _neighbourhoods(self, points: Array, span: float) -> Iterator[tuple[slice, Array, Array]]:
-        """For a few points at a time: which, the polynomial's terms B and the cases' weights w."""
-        (n, p), degree = self.X_.shape, self.degree_
-        q, terms = max(int(span * n + 1e-5), 1), comb(p + max(degree, 1), p)
+        """For a few points x0 at a time: which, the polynomial's terms B and the weights w."""
+        n, p = self.X_.shape
+        q = max(int(span * n + 1e-5), 1)  # the cases within the radius
+        terms = comb(p + max(self.degree_, 1), p)  # which only sets the size of a block
         for rows in blocks(len(points), terms * (n + terms)):
-            offsets = self.X_.T - points[rows, :, None]  # (points, p, n)
+            offsets = self.X_.T - points[rows, :, None]  # (points, p, n): x_i − x0
             distances = np.sqrt(squared_norms(offsets.mT))  # (points, n)
             to_qth_nearest = np.partition(distances, q - 1)[:, q - 1, None]
             radius = to_qth_nearest * (1 + 1e-8) + 1e-12  # a hair more, lest all q have weight 0
-            B = polynomial_terms(offsets / radius[:, :, None], degree)
+            # Rescaling the terms changes the slopes, and leaves the intercept as it is.
+            B = polynomial_terms(offsets / radius[:, :, None], self.degree_)
             yield rows, B, tricube(distances / radius)
 
-    def _loo_error(self, span: float) -> float:
-        """Predict each case with no weight on itself or its group, but with the same radius."""
-        y, squares = self.y_ - self.y_.mean(), 0.0
+    def _loo_errors(self, spans: Sequence[float]) -> Array:
+        """The mean squared error at each span, over the cases that some span can predict."""
+        squares = np.array([self._left_out_squares(span) for span in spans])  # (spans, n)
+        can_predict = np.isfinite(squares).any(axis=0)  # not so for a far outlier
+        return squares[:, can_predict].mean(axis=1) if can_predict.any() else squares[:, 0]
+
+    def _left_out_squares(self, span: float) -> Array:
+        """Each case's squared error with no weight on itself or its group, at the same radius."""
+        y, squares = self.y_ - self.y_.mean(), np.empty(len(self.y_))
         for rows, B, w in self._neighbourhoods(self.X_, span):
             w[self._groups == self._groups[rows, None]] = 0.0
             S = smoother_rows(B, w)
-            missed = np.matvec(B, S)  # smoothing a term must give its value at x0, which is 0
-            if w.sum(axis=1).min() < 1e-7 or (np.abs(missed) > 1e-6).any():
-                return np.inf  # too few cases are left to fix the polynomial
-            squares += np.sum((y[rows] - S @ y) ** 2)
-        return float(squares / len(y))
+            # If enough cases are left to fix the polynomial, S reproduces each term: 0 at x0.
+            is_fixed = (w.sum(axis=1) >= 1e-7) & (np.abs(np.matvec(B, S)) <= 1e-6).all(axis=1)
+            squares[rows] = np.where(is_fixed, (y[rows] - S @ y) ** 2, np.inf)
+        return squares
 
     @property
     def loo_error_(self) -> float:
         """The mean squared error of leave-one-out."""
         self._require_fit()
-        return self._loo_error(self.span_)
+        return float(self._left_out_squares(self.span_).mean())
 
     @property
     def df_(self) -> float:
@@ -116,6 +124,9 @@ def polynomial_terms(x: Array, degree: int) -> Array:
 def smoother_rows(B: Array, w: Array) -> Array:
     """(points, n): for each point the row l of S, such that l·y is the intercept of y on 1 and B.
 
+    This is ESL's b(x0)ᵀ (BᵀWB)⁻¹ BᵀW, with the 1 taken out of B so that ties cannot make the
+    intercept ambiguous. B is (points, terms, n) and w is (points, n).
+
     As in any regression, intercept = mean of y − means of B · slopes, and slopes = C⁻¹ cov(B, y),
     with C the covariance of B. All are weighted by w. So l = w − (C⁻¹ means)ᵀ (B − means) w.
     """
@@ -123,6 +134,6 @@ def smoother_rows(B: Array, w: Array) -> Array:
     means = np.matvec(B, w)  # (points, terms)
     centred = B - means[:, :, None]
     weighted = centred * w[:, None]
-    d, V = np.linalg.eigh(weighted @ centred.mT)  # C = V diag(d) Vᵀ; skip any d that is 0
+    d, V = np.linalg.eigh(weighted @ centred.mT)  # C = V diag(d) Vᵀ; skip any d near 0
     C_inverse_means = np.matvec(V, np.vecmat(means, V) / np.where(d > 1e-12, d, np.inf))
     return w - np.vecmat(C_inverse_means, weighted)

@@ -1,7 +1,6 @@
 """A neural network with one hidden layer. In this file each case is a column."""
 
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,8 @@ from classics.numerics.arrays import Array, Data, Seed, indicators, ratio
 from classics.numerics.columns import means_and_sds
 from classics.numerics.exponentials import log_sum_exp, logistic
 from classics.numerics.spans import row_space
+
+PERFECT_FIT = 1e-4  # with no decay the objective may fall for ever, so stop below this
 
 
 class Layers(NamedTuple):
@@ -52,7 +53,9 @@ def loss_and_gradient(w: Layers, X: Array, Y: Array) -> tuple[float, Layers]:
     loss = -float(np.vdot(Y, log_P))
 
     # Back-propagation: the loss's derivative by each output, then by each hidden unit's a + A x.
-    delta = (np.exp(log_P) - Y)[-len(w.B) :]  # with two classes, only the second has an output
+    delta = np.exp(log_P) - Y  # (K, n)
+    if len(w.B) == 1:  # of two classes, only the second has an output
+        delta = delta[1:]
     s = w.B.T.dot(delta) * Z * (1 - Z)  # since σ′ = σ (1 − σ)
     d_a, d_b = s.sum(axis=1, keepdims=True), delta.sum(axis=1, keepdims=True)
     return loss, Layers(a=d_a, A=s @ X.T, b=d_b, B=delta @ Z.T)
@@ -64,8 +67,9 @@ class NeuralNetwork(LogOddsClassifier):
         Z = σ(a + A x),     T = b + B Z,     P = softmax(T),     σ(v) = 1 / (1 + exp(−v))
         minimise   − Σ log P(y_i | x_i) + decay × Σ w²     over all weights w, biases too
 
-    The textbook has α for (a, A) and β for (b, B). BFGS takes at most `max_iter` steps to a local
-    minimum, which depends on the random start. `standardize` lets decay treat all features alike.
+    The textbook has α for (a, A) and β for (b, B). Limited-memory BFGS takes at most `max_iter`
+    steps to a local minimum, which depends on the random start. With `standardize`, x is the
+    standardised case, so that decay treats all features alike.
     `fit` checks the data and calls `_learn`; `predict_proba` is the softmax of `_log_odds`, and
     `predict` the likeliest class. After `fit`: `weights_` (see Layers), `objective_`, `n_iter_`.
     """
@@ -89,17 +93,21 @@ class NeuralNetwork(LogOddsClassifier):
         n, p = X.shape
         means, sds = means_and_sds(X) if self.standardize else (np.zeros(p), np.ones(p))
         self._means, self._scales = means, ratio(1.0, sds)
-        X, Y = self._columns(X), indicators(y, len(self.classes_))
+        X, Y = self._standardised_columns(X), indicators(y, len(self.classes_))
         self.weights_ = self._minimise(X, Y) if p <= n else self._minimise_wide(X, Y)
 
     def _minimise(self, X: Array, Y: Array) -> Array:
+        """The weights that BFGS reaches, where the textbook would do w ← w − rate × gradient."""
         most = check_count(self.max_iter, "max_iter")
-        steps = bfgs(partial(self._objective, np.ascontiguousarray(X), Y), self._start(X), 1e-4)
-        for count, step in enumerate(islice(steps, most), 1):
-            self.objective_, self.n_iter_ = step.value, count
-        if self.n_iter_ == most:
-            warn(f"The network stopped short, after {most} steps. Raise decay or max_iter.")
-        return step.x
+        objective = partial(self._objective, np.ascontiguousarray(X), Y)
+        self.n_iter_ = 0
+        for step in bfgs(objective, self._start(X), low_enough=PERFECT_FIT):
+            if self.n_iter_ == most:
+                warn(f"The network stopped short, after {most} steps. Raise decay or max_iter.")
+                break
+            weights, self.objective_ = step.x, step.value
+            self.n_iter_ += 1
+        return weights
 
     def _objective(self, X: Array, Y: Array, weights: Array) -> tuple[float, Array]:
         """The loss plus the penalty, and the gradient of that sum."""
@@ -108,18 +116,23 @@ class NeuralNetwork(LogOddsClassifier):
         return loss + penalty, d_loss.vector() + d_penalty
 
     def _log_odds(self, X: Array) -> Array:
-        _, T = forward(Layers.from_vector(self.weights_, X.shape[1], self._size), self._columns(X))
+        _, T = forward(
+            Layers.from_vector(self.weights_, X.shape[1], self._size), self._standardised_columns(X)
+        )
         return T.T
 
     def _start(self, X: Array) -> Array:
-        """Random weights, small enough that no hidden unit starts on a flat end of its curve."""
+        """Random weights within ±0.7 (ESL §11.5.3), and smaller in A if the cases are long.
+
+        That keeps a + A x within a few units of 0, off the flat ends of σ.
+        """
         (p, n), K, rng = X.shape, len(self.classes_), generator(self.random_state)
         first = rng.uniform(-0.7, 0.7, self._size * (1 + p))
         second = rng.uniform(-0.7, 0.7, (1 if K == 2 else K) * (1 + self._size))
         length_of_a_case = np.sqrt(1 + np.vdot(X, X) / n)
         return np.concat([first / max(length_of_a_case / 2, 1), second])
 
-    def _columns(self, X: Array) -> Array:
+    def _standardised_columns(self, X: Array) -> Array:
         return ((X - self._means) * self._scales).T
 
     def _minimise_wide(self, X: Array, Y: Array) -> Array:
@@ -127,12 +140,15 @@ class NeuralNetwork(LogOddsClassifier):
         coordinates, basis = row_space(X.T)  # X.T = coordinates @ basis, with orthonormal rows
         w = Layers.from_vector(self._minimise(coordinates.T, Y), len(basis), self._size)
         weights = w._replace(A=w.A @ basis).vector()
-        value, _ = self._objective(X, Y, weights)  # another penalty would fail the next check
+        value, _ = self._objective(X, Y, weights)  # it changes if a new penalty depends on the axes
         return weights if np.isclose(value, self.objective_) else self._minimise(X, Y)
 
     def objective(self, X: Data, y: Data, weights: Data) -> tuple[float, Array]:
         """The objective and its gradient on some cases of all the classes, at any weights."""
-        X, weights = self._columns(self._new_cases(X)), np.asarray(weights, dtype=float)
+        X, weights = (
+            self._standardised_columns(self._new_cases(X)),
+            np.asarray(weights, dtype=float),
+        )
         classes, y = as_classes(y, X.shape[1])
         if not np.array_equal(classes, self.classes_) or weights.shape != self.weights_.shape:
             raise ValueError(f"This needs every class, and {self.weights_.size} weights.")

@@ -1,5 +1,6 @@
 """The smoothing spline. Definition: tests/definitions/smoothers.py."""
 
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,8 @@ from classics.core.models import Regressor
 from classics.nonlinear.smoothers import SUMMARY, check_few_features, first_least, group_numbers
 from classics.nonlinear.spline_basis import SplineBasis
 from classics.numerics.arrays import Array, Data, blocks
+
+REMOTE = 0.999  # a leverage on the straight line above which a case stands alone
 
 
 class SmoothingSpline(Regressor):
@@ -35,12 +38,24 @@ class SmoothingSpline(Regressor):
 
     def _learn(self, X: Array, y: Array, groups: Data = None) -> None:
         check_few_features(X, "SmoothingSpline")
-        order = X[:, 0].argsort()  # for speed: neighbouring cases meet the same few B-splines
-        self.mean_, groups = y.mean(), group_numbers(groups, len(y))[order]
-        X, y = X[order], y[order] - self.mean_
-        self.basis_ = SplineBasis(X, most_knots=max(200 // X.shape[1], 10))
-        self.Uty_ = sum(self.basis_(X[rows]).T @ y[rows] for rows in blocks(len(y), 128))
+        order = X[:, 0].argsort()  # only for speed: neighbouring cases meet the same B-splines
+        X, y, groups = X[order], y[order], group_numbers(groups, len(y))[order]
 
+        self.mean_ = y.mean()
+        y = y - self.mean_
+        self.basis_ = SplineBasis(X, most_knots=max(200 // X.shape[1], 10))  # basis_(X) is U
+        self.Uty_ = sum(self.basis_(X[rows]).T @ y[rows] for rows in _in_blocks(len(y)))
+        self.lam_, self.loo_error_ = self._choose_lambda(X, y, groups)
+        self.df_ = float(self.basis_.shrinkage(self.lam_).sum())
+
+    def _predict(self, X: Array) -> Array:
+        rho = self.basis_.shrinkage(self.lam_)
+        return self.mean_ + self.basis_.evaluate(X, rho * self.Uty_)  # U diag(ρ) Uᵀy
+
+    # The choice of λ
+
+    def _choose_lambda(self, X: Array, y: Array, groups: Array) -> tuple[float, float]:
+        """The candidate of least leave-one-out error, and that error."""
         lambdas = self._candidates()
         if len(lambdas) > 1:  # a coarse search, then a fine one between the neighbours of its best
             best = first_least(self._loo_errors(X, y, groups, lambdas), y)
@@ -48,32 +63,41 @@ class SmoothingSpline(Regressor):
             lambdas = np.geomspace(above, below, 41)
         errors = self._loo_errors(X, y, groups, lambdas)
         best = first_least(errors, y)
-        self.lam_, self.loo_error_ = float(lambdas[best]), float(errors[best])
-        self.df_ = float(self.basis_.shrinkage(self.lam_).sum())
-
-    def _predict(self, X: Array) -> Array:
-        rho = self.basis_.shrinkage(self.lam_)
-        return self.mean_ + self.basis_.evaluate(X, rho * self.Uty_)  # U diag(ρ) Uᵀy
+        return float(lambdas[best]), float(errors[best])
 
     def _loo_errors(self, X: Array, y: Array, groups: Array, lambdas: Array) -> Array:
-        """For each λ, the mean squared error of leave-one-out, which needs no refitting."""
-        rho, squares = self.basis_.shrinkage(lambdas), np.zeros(len(lambdas))
+        """For each λ, the mean of (residual_i / (1 − S_ii))², which is the error of refitting.
+
+        A case that even the straight line passes through, such as a far outlier, cannot be
+        predicted from the others at any λ, and is not counted.
+        """
+        rho, is_straight = self.basis_.shrinkage(lambdas), self.basis_.roughness == 0
+        squares, counted = np.zeros(len(lambdas)), len(y)
         alone = np.flatnonzero(np.bincount(groups)[groups] == 1)
-        for some in blocks(len(alone), 128):
+        for some in _in_blocks(len(alone)):
             U = self.basis_(X[alone[some]])  # (cases, functions)
             residuals = y[alone[some]] - (rho * self.Uty_) @ U.T  # (lambdas, cases)
-            squares += left_out_squares(residuals, leverages=rho @ (U**2).T)
-
-        # To leave a group g out turns its residuals r into (I − S_gg)⁻¹ r. Along the eigenvectors
-        # of S_gg that is the formula for single cases, with the eigenvalues as the leverages.
+            leverages = rho @ (U**2).T
+            is_remote = (U[:, is_straight] ** 2).sum(axis=1) > REMOTE
+            residuals[:, is_remote] = leverages[:, is_remote] = 0
+            squares += left_out_squares(residuals, leverages)
+            counted -= int(is_remote.sum())
         for group in np.flatnonzero(np.bincount(groups) > 1):
-            U = self.basis_(X[groups == group])
-            r = y[groups == group] - (rho * self.Uty_) @ U.T
-            Q, R = np.linalg.qr(U)  # S_gg = Q R diag(ρ) Rᵀ Qᵀ, which is 0 outside the span of Q
-            leverages, V = np.linalg.eigh(R * rho[:, None] @ R.T)
-            squares += left_out_squares(np.vecmat(r @ Q, V), leverages)
-            squares += np.sum((r - r @ Q @ Q.T) ** 2, axis=1)
-        return squares / len(y)
+            squares += self._group_squares(X[groups == group], y[groups == group], rho)
+        return squares / counted if counted else np.full(len(lambdas), np.inf)
+
+    def _group_squares(self, X: Array, y: Array, rho: Array) -> Array:
+        """Σ error² of a group g that leaves whole, whose residuals r become (I − S_gg)⁻¹ r.
+
+        Along the eigenvectors of S_gg that is the formula for single cases, with the eigenvalues
+        as the leverages. In any other direction S_gg is 0, and r stays as it is.
+        """
+        U = self.basis_(X)
+        r = y - (rho * self.Uty_) @ U.T
+        Q, R = np.linalg.qr(U)  # S_gg = Q R diag(ρ) Rᵀ Qᵀ
+        leverages, V = np.linalg.eigh(R * rho[:, None] @ R.T)
+        along, elsewhere = np.vecmat(r @ Q, V), r - r @ Q @ Q.T
+        return left_out_squares(along, leverages) + np.sum(elsewhere**2, axis=1)
 
     def _candidates(self) -> Array:
         """The values of λ to try, the stiffest first."""
@@ -90,6 +114,11 @@ class SmoothingSpline(Regressor):
     def _describe(self) -> str:
         head = f"Smoothing spline with lambda = {self.lam_:.4g}"
         return SUMMARY.format(head, self.df_, self.loo_error_)
+
+
+def _in_blocks(n: int) -> Iterator[slice]:
+    """A few hundred cases at a time, so that U is never held whole."""
+    return blocks(n, width=128)
 
 
 def left_out_squares(residuals: Array, leverages: Array) -> Array:

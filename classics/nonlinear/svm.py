@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,17 +11,29 @@ from classics.core.decision import Priors, class_priors
 from classics.core.features import LARGEST
 from classics.core.models import ScoringClassifier
 from classics.core.text import named_numbers
+from classics.nonlinear.finishing import rounding_in_f, solve
 from classics.nonlinear.kernels import KERNELS, Kernel
-from classics.nonlinear.smo import Dual, Machine
+from classics.nonlinear.smo import Dual
 from classics.numerics.arrays import Array, Data, blocks, ratio
 from classics.numerics.columns import means_and_sds
 from classics.numerics.frozen import read_only
 
 
+class Machine(NamedTuple):
+    """The solution for two classes: f(x) = Σ a_i K(x_i, x) + b."""
+
+    support: Array  # which cases are the x_i
+    a: Array  # α_i y_i
+    b: float
+    objective: float
+    rounding: float  # a smaller |f| cannot be told from 0
+
+
 class SVM(ScoringClassifier):
     """The widest margin between two classes, y = ±1, at a `cost` for each intrusion on it.
 
-        minimise   |f|² / 2 + cost Σ max(0, 1 − y_i f(x_i)),     f(x) = Σ α_i y_i K(x_i, x) + b
+        minimise   |w|² / 2 + cost Σ max(0, 1 − y_i f(x_i))
+        f(x) = w·h(x) + b = Σ α_i y_i K(x_i, x) + b,     where K(x, z) = h(x)·h(z)
 
     Only the support vectors, on or inside the margin, have α > 0. With more classes each pair has
     a machine, and they vote. `fit` checks the data and calls `_learn`; `predict` takes the class
@@ -65,27 +78,30 @@ class SVM(ScoringClassifier):
         self.machines_ = [self._machine(X, y, C, *pair) for pair in self.pairs_.tolist()]
         self.objective_ = np.array([m.objective for m in self.machines_])
         self.support_ = np.unique(np.concatenate([m.support for m in self.machines_], dtype=int))
-        self.support_vectors_ = X[[] if self._is_pairwise else self.support_]
+        self.support_vectors_ = X[:0].copy() if self._is_pairwise else X[self.support_]
         self.n_support_ = np.bincount(y[self.support_])
 
     def _machine(self, X: Array, y: Array, C: Array, first: int, second: int) -> Machine:
-        """Solve the dual for the cases of two classes. K(i) is row i of their kernel matrix."""
+        """Solve the dual for the cases of two classes."""
         rows = np.flatnonzero((y == first) | (y == second))
-        K = (lambda i: X[rows[i]][rows]) if self._is_pairwise else self.kernel_.rows(X[rows])
         signs = np.where(y[rows] == second, 1.0, -1.0)
-        return Dual(K, signs, C[rows]).machine(rows.astype(np.min_scalar_type(len(y))))  # compact
+        K = (lambda i: X[rows[i]][rows]) if self._is_pairwise else self.kernel_.rows(X[rows])
+        dual = Dual(K, signs, C[rows])  # K(i) is row i of the kernel matrix
+        solve(dual)  # by `dual.smo`
+        is_support, b = dual.a != 0, sum(dual.intercepts()) / 2
+        support = rows[is_support].astype(np.int32)
+        return Machine(support, dual.a[is_support], b, dual.objective(), rounding_in_f(dual))
 
     def _f(self, X: Array) -> Iterator[Array]:
-        """For each machine, (n,): f(x) = Σ a_i K(x_i, x) + b, where a_i = α_i y_i."""
-        Z, name = self.support_vectors_, self.kernel_.name
+        """For each machine, (n,): f(x) = Σ a_i K(x_i, x) + b."""
         X = ((X - self.centre_) * self.scale_).clip(-LARGEST, LARGEST)  # lest |x|² overflow
-        if name != "linear":
-            K = X.T[self.support_] if name == "precomputed" else self.kernel_(Z, X)  # (vectors, n)
-        for m in self.machines_:
-            if name != "linear":
-                f = m.a @ K[self._places(m)] + m.b
-            else:  # the same, but quicker as (Σ a_i x_i)·x + b
-                f = (m.a @ Z[self._places(m)]) @ X.T + m.b
+        if self.kernel_.name == "linear":  # the same, but quicker as w·x + b
+            sums = (self._w(m) @ X.T for m in self.machines_)
+        else:
+            K = X.T[self.support_] if self._is_pairwise else self.kernel_(self.support_vectors_, X)
+            sums = (m.a @ K[self._places(m)] for m in self.machines_)  # K is (vectors, n)
+        for m, total in zip(self.machines_, sums, strict=True):
+            f = total + m.b
             yield np.where(np.abs(f) > m.rounding, f, 0.0)  # or rounding would settle ties
 
     def _scores(self, X: Array) -> Array:
@@ -98,6 +114,12 @@ class SVM(ScoringClassifier):
                 votes[second, rows] += for_second
                 votes[first, rows] += 1 - for_second
         return votes.T
+
+    # Bookkeeping, and what a fitted model shows
+
+    def _w(self, m: Machine) -> Array:
+        """Σ a_i x_i, for a linear kernel."""
+        return m.a @ self.support_vectors_[self._places(m)]
 
     def pairwise_scores(self, X: Data) -> Array:
         """(n, pairs): f(x) for each pair of classes, positive towards the second."""
@@ -152,12 +174,11 @@ class SVM(ScoringClassifier):
         self._require_fit()
         if self.kernel_.name != "linear":
             raise AttributeError("Only a linear kernel has coefficients.")
-        w = [m.a @ self.support_vectors_[self._places(m)] for m in self.machines_]
-        return read_only(w * self.scale_)
+        return read_only([self._w(m) for m in self.machines_] * self.scale_)
 
     @property
     def intercept_(self) -> Array:
-        """(pairs,): b; for a linear kernel b − coef_ · centre_, which goes with the raw x."""
+        """(pairs,): each machine's `b`; for a linear kernel, the one that suits `coef_`."""
         self._require_fit()
         b = np.array([m.b for m in self.machines_])
         return read_only(b - self.coef_ @ self.centre_ if self.kernel_.name == "linear" else b)

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
-from classics.nonlinear.quasi_newton import Evaluated, InverseHessian, bfgs
+from classics.nonlinear.quasi_newton import Evaluated, bfgs
+from classics.numerics.secants import InverseHessian
 from tests.definitions.nonlinear import network_objective, network_probabilities
 from tests.strategies import gaussian_samples, generators, wide_samples
 
@@ -86,7 +87,8 @@ def test_no_hidden_unit_starts_saturated_whatever_the_units():
     """A saturated unit has no gradient, and would learn nothing."""
     X = 1000 * np.random.default_rng(0).normal(size=(50, 3))
     with patch(
-        "classics.nonlinear.network.bfgs", lambda _, start, __: [Evaluated(start, 0.0, start)]
+        "classics.nonlinear.network.bfgs",
+        lambda _, start, low_enough: [Evaluated(start, 0.0, 0 * start)],
     ):
         model = c.NeuralNetwork(standardize=False, random_state=0).fit(X, X[:, 0] > 0)
     assert np.median(np.abs(X @ model.weights_[:16].reshape(4, 4)[:, 1:].T)) < 10

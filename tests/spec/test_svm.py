@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
-from classics.nonlinear import kernels, smo
+from classics.nonlinear import finishing, kernels, smo
 from tests.definitions.nonlinear import KERNELS, kernel_matrix, svm_dual, svm_primal
 from tests.strategies import any_samples, gaussian_samples, generators, wide_samples
 
@@ -121,9 +121,9 @@ def test_bounded_memory_changes_nothing_and_stopping_short_warns(diabetes, monke
     X, y = diabetes.X, diabetes.y
     expected = c.SVM().fit(X, y).pairwise_scores(X)
     monkeypatch.setattr(kernels, "MOST_HELD", 300)
-    monkeypatch.setattr(smo, "MOST_FREE", 0)
+    monkeypatch.setattr(finishing, "MOST_FREE", 0)
     assert_allclose(c.SVM().fit(X, y).pairwise_scores(X), expected, atol=1e-6)
-    monkeypatch.setattr(smo, "MOST_ROUNDS", 1)
+    monkeypatch.setattr(finishing, "MOST_ROUNDS", 1)
     with pytest.warns(c.FitWarning, match="stopped short"):
         c.SVM().fit(X, y)
 

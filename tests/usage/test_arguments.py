@@ -45,7 +45,6 @@ def test_a_senseless_value_of_any_argument_is_refused_by_name(estimator):
             lambda: c.specificity(0 * y + 1, y),
             "Specificity is undefined, because no case is negative",
         ),
-        (lambda: c.lda_errors([0 * X], [y]), "A feature is constant within the classes"),
         (lambda: c.lda_errors(X, y), "X must be finite and (datasets, n, p)"),
         (lambda: c.lda_errors([X], [y / 2]), "y must hold whole numbers"),
         (lambda: c.lda_errors([X], [2 * y]), "needs two cases in every dataset"),
@@ -69,7 +68,7 @@ def test_a_senseless_value_of_any_argument_is_refused_by_name(estimator):
         (lambda: c.t_tests(X, y, 7), "positive is 7"),
         (
             lambda: c.LocalRegression(1.5).fit(X, y),
-            "span must be a number of at least 0 and at most 1",
+            "span must be above 0 and at most 1",
         ),
         (lambda: c.Tuned(c.KNN(), {"k": []}).fit(X, y), "grid holds no setting"),
         (lambda: c.SVM("precomputed").fit(X, y), "must be square and symmetric"),

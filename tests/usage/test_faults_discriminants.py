@@ -188,3 +188,12 @@ def test_a_class_of_prior_zero_is_not_chosen_for_want_of_a_finite_distance():
     for Rule in (c.DQDA, c.QDA):
         with pytest.raises(ValueError, match="overflow"):
             Rule(priors=[0, 1]).fit(X, y).predict([[1e60]])
+
+
+def test_many_datasets_at_once_treat_constant_and_perfect_columns_as_one_does():
+    rng, y = np.random.default_rng(0), np.arange(12) % 2
+    datasets = [np.column_stack([rng.normal(size=12), column]) for column in (0 * y, y)]
+    training, held_out = c.lda_errors(datasets, [y, y])
+    for X, *found in zip(datasets, training, held_out, strict=True):
+        refits = c.cross_validate(c.Pipeline([c.LDA()]), X, y, "loo")
+        assert found == pytest.approx([c.resubstitution_error(c.LDA(), X, y), refits.error])

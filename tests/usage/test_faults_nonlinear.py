@@ -123,3 +123,13 @@ def test_rounding_never_settles_an_svms_tied_vote():
     orders = [R(seed).permutation(24) for seed in range(5)]
     votes = [c.SVM("linear", 100).fit(X[rows], y[rows]).decision_function(X) for rows in orders]
     assert_array_equal(votes[1:], votes[:-1])
+
+
+@pytest.mark.parametrize("Smoother", [c.SmoothingSpline, c.LocalRegression])
+def test_one_far_outlier_does_not_flatten_the_curve(Smoother):
+    """No other case can predict it, which says nothing of how smooth the rest should be."""
+    rng = np.random.default_rng(0)
+    x = rng.random(40)
+    y = np.sin(8 * x) + rng.normal(0, 0.15, 40)
+    model = Smoother().fit(np.append(x, 1000)[:, None], np.append(y, 0))
+    assert np.mean((model.predict(x[:, None]) - np.sin(8 * x)) ** 2) < 0.02
