@@ -73,7 +73,7 @@ from classics.preprocessing.t_tests import t_tests
 from classics.trees.classifier import ClassificationTree
 lazy import classics.plots as plots
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "DLDA",

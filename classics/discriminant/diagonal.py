@@ -3,7 +3,7 @@
 The assumption is false for genes, but it leaves p variances to estimate in place of
 p (p + 1) / 2 covariances, and with few cases that gains more than it loses.
 
-Leave-one-out has closed forms in leave_one_out.py. Try a change in a subclass, which is refitted.
+Make any change in a subclass: for the class itself, `cross_validate` may use leave_one_out.py.
 Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
 """
 
@@ -107,13 +107,15 @@ class DQDA(LogOddsClassifier):
         R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
         squares = np.array([(R[y == k] ** 2).sum(axis=0) for k in range(K)])  # (K, p)
         variances = ratio(squares, counts[:, None] - 1)  # a class of one case gets 0
+
+        # The rest only replaces variances of 0, as the list above says.
         pooled = squares.sum(axis=0) / max(n - K, 1)  # (p,)
         fallback = with_perfect_features(pooled, self.means_)
         self.variances_ = np.where(variances > 0, variances, fallback)  # (K, p)
 
     def _log_odds(self, X: Array) -> Array:
         """(n, K): δ_k(x)."""
-        log_variances = np.log(np.where(self.variances_ > 0, self.variances_, 1))  # (K, p)
+        log_variances = np.log(np.where(self.variances_ > 0, self.variances_, 1))  # log 1 adds 0
         delta = log(self.priors_) - log_variances.sum(axis=1) / 2 - self._squared_distances(X) / 2
         return refuse_overflow(delta)
 

@@ -8,7 +8,7 @@ W is never inverted. Sphering gives A with A Aᵀ = W⁻¹, and S keeps the colu
 which the class means differ. Along the others x is equally far from every mean, so S Sᵀ in place
 of W⁻¹ changes all the δ_k alike, and the probabilities not at all (ESL §4.3.3).
 
-Leave-one-out has closed forms in leave_one_out.py. Try a change in a subclass, which is refitted.
+Make any change in a subclass: for the class itself, `cross_validate` may use leave_one_out.py.
 Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
 """
 

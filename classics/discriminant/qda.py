@@ -2,7 +2,7 @@
 
     δ_k(x) = log π_k − log det Σ_k / 2 − (x − μ_k)ᵀ Σ_k⁻¹ (x − μ_k) / 2,    P(k | x) ∝ exp δ_k(x)
 
-Leave-one-out has closed forms in leave_one_out.py. Try a change in a subclass, which is refitted.
+Make any change in a subclass: for the class itself, `cross_validate` may use leave_one_out.py.
 Definition: tests/definitions/discriminants.py. Properties: tests/spec/test_discriminants.py.
 """
 
@@ -38,7 +38,8 @@ class QDA(LogOddsClassifier):
         self.loss_ = checked_loss(self.loss, self.classes_)
         self.means_ = np.array([column_means(X[y == k]) for k in range(K)])  # (K, p)
         R = residuals(X, y, self.means_)  # (n, p): X − means_[y]
-        self._factorise(self._estimate_covariances(R, y), counts)
+        covariances = self._estimate_covariances(R, y)
+        self._factorise(covariances, counts)
 
     def _estimate_covariances(self, R: Array, y: Array) -> Array:
         """(K, p, p): each class's Σ_k, with divisor n_k − 1. To shrink them, override this."""
@@ -52,8 +53,9 @@ class QDA(LogOddsClassifier):
 
     def _factorise(self, covariances: Array, counts: Array | None = None) -> None:
         """Keep the Σ_k, and what δ_k needs of them. The counts only explain a refusal."""
-        root_of_inverse = sphere if self.n_features_in_ <= MANY_FEATURES else sphere_large
-        A = root_of_inverse(covariances)  # (K, p, p), with A_k A_kᵀ = Σ_k⁻¹
+        is_small = self.n_features_in_ <= MANY_FEATURES  # if not, a quicker way to as good an A
+        A = sphere(covariances) if is_small else sphere_large(covariances)  # A_k A_kᵀ = Σ_k⁻¹
+        # A singular Σ_k has no inverse, which shows as a column of zeros in A_k.
         degenerate.refuse_singular_classes(A, counts, self.classes_, self.feature_names_)
         self._covariances, self._A = covariances, A
         self._log_determinants = np.linalg.slogdet(covariances).logabsdet  # (K,): log det Σ_k

@@ -8,7 +8,8 @@ write a_i for α_i y_i. That leaves the dual:
     maximise   yᵀa − aᵀKa / 2     subject to   Σ a_i = 0,   0 ≤ y_i a_i ≤ C_i
 
 Its gradient is g = y − Ka. To raise a_i and lower a_j by the same step keeps the sum, and gains
-if g_i > g_j. At the maximum no such pair has room to move (the Karush–Kuhn–Tucker conditions).
+if g_i > g_j. At the maximum no such pair has room to move, which comes to the Karush–Kuhn–Tucker
+conditions: y_i f(x_i) ≥ 1 where α_i = 0, = 1 where 0 < α_i < C_i, and ≤ 1 where α_i = C_i.
 """
 
 from collections.abc import Iterator
@@ -27,7 +28,7 @@ class Dual:
     def __init__(self, K: RowOfK, y: Array, C: Array) -> None:
         self.K, self.y = K, y
         self.low, self.high = np.minimum(0, y * C), np.maximum(0, y * C)
-        self.a, self.g = np.zeros(len(y)), y.copy()
+        self.a, self.g = np.zeros(len(y)), y.astype(float)
 
     def smo(self, tolerance: float) -> Iterator[tuple[int, int]]:
         """Move one pair (i, j) after another. Run to its end, this solves the problem."""
@@ -56,7 +57,7 @@ class Dual:
             yield i, j
 
     def intercepts(self) -> tuple[float, float]:
-        """The least and the greatest b that go with `a`. They cross until it is the maximum.
+        """The least and the greatest b that those conditions allow, once `a` is the maximum.
 
         A case strictly between its bounds is on its margin: (Ka)_i + b = y_i, so b = g_i. A case at
         a bound is on or to one side of its margin, which only bounds b.

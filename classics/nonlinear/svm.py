@@ -42,7 +42,8 @@ class SVM(ScoringClassifier):
     kernel: "linear", x·z; "polynomial", (gamma x·z + coef0)^degree, so the textbook's has
         gamma = coef0 = 1; "rbf", exp(−gamma |x − z|²); or "precomputed", when X holds each case's
         kernel values with the learning cases. `gamma` defaults to 1/p.
-    standardize: the kernel sees (x − `centre_`) × `scale_`, with sd 1, as in `support_vectors_`.
+    standardize: whether to scale each feature to sd 1. Either way the kernel sees, and
+        `support_vectors_` holds, (x − `centre_`) × `scale_`.
     priors: a case's cost is multiplied by its class's prior ÷ its class's share of the cases.
 
     After `fit`: `support_` (rows of X), and one of `machines_` for each of `pairs_` of classes.
@@ -73,7 +74,7 @@ class SVM(ScoringClassifier):
         if not priors.all():
             raise ValueError("An SVM's priors must be above 0. Leave such a class's cases out.")
         C = self.cost_ * (priors / (counts / len(y)))[y]  # each case's cost
-        X = (X - self.centre_) * self.scale_
+        X = self._standardised(X)
         self.pairs_ = np.array(list(combinations(range(len(self.classes_)), 2)))
         self.machines_ = [self._machine(X, y, C, *pair) for pair in self.pairs_.tolist()]
         self.objective_ = np.array([m.objective for m in self.machines_])
@@ -81,14 +82,25 @@ class SVM(ScoringClassifier):
         self.support_vectors_ = X[:0].copy() if self._is_pairwise else X[self.support_]
         self.n_support_ = np.bincount(y[self.support_])
 
-    def _machine(self, X: Array, y: Array, C: Array, first: int, second: int) -> Machine:
+    def _standardised(self, X: Array) -> Array:
+        """Learn `centre_` and `scale_`. Centring alone changes no linear or rbf fit."""
+        p = X.shape[1]
+        means, sds = (np.zeros(p), np.ones(p)) if self._is_pairwise else means_and_sds(X)
+        is_centred = self.standardize or self.kernel_.name in ("linear", "rbf")  # less rounding
+        self.centre_ = means if is_centred else np.zeros(p)
+        self.scale_ = ratio(1.0, sds) if self.standardize else np.ones(p)
+        return (X - self.centre_) * self.scale_
+
+    def _machine(self, X: Array, labels: Array, C: Array, first: int, second: int) -> Machine:
         """Solve the dual for the cases of two classes."""
-        rows = np.flatnonzero((y == first) | (y == second))
-        signs = np.where(y[rows] == second, 1.0, -1.0)
+        rows = np.flatnonzero((labels == first) | (labels == second))
+        y = np.where(labels[rows] == second, 1.0, -1.0)
         K = (lambda i: X[rows[i]][rows]) if self._is_pairwise else self.kernel_.rows(X[rows])
-        dual = Dual(K, signs, C[rows])  # K(i) is row i of the kernel matrix
-        solve(dual)  # by `dual.smo`
-        is_support, b = dual.a != 0, sum(dual.intercepts()) / 2
+        dual = Dual(K, y, C[rows])  # K(i) is row i of the kernel matrix
+        solve(dual)  # runs the steps of `dual.smo` to their end
+        least_b, greatest_b = dual.intercepts()
+        b = (least_b + greatest_b) / 2
+        is_support = dual.a != 0
         support = rows[is_support].astype(np.int32)
         return Machine(support, dual.a[is_support], b, dual.objective(), rounding_in_f(dual))
 
@@ -149,10 +161,6 @@ class SVM(ScoringClassifier):
             check_count(self.degree, "degree"),
             check_number(self.coef0, "coef0"),
         )
-        means, sds = (np.zeros(p), np.ones(p)) if self._is_pairwise else means_and_sds(X)
-        is_centred = self.standardize or name in ("linear", "rbf")  # same fit, and less rounding
-        self.centre_ = means if is_centred else np.zeros(p)
-        self.scale_ = ratio(1.0, sds) if self.standardize else np.ones(p)
 
     @property
     def _is_pairwise(self) -> bool:
