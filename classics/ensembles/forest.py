@@ -1,11 +1,11 @@
 """A random forest is bagged trees in which each node may use only a few random features.
 
-Bagged trees resemble each other, since all start with the strongest feature, and an average
-of correlated votes keeps much of their variance. Drawing the features makes each tree a
-little worse and the trees much less alike.
+For b = 1, …, B, draw a bootstrap sample and grow a full tree on it (`_learn` in bagging.py). At
+each node, draw m of the p features (`draw_features` in trees/cases.py) and take the best split
+among those. The forest predicts the class that most trees vote for (`_ballots` in bagging.py).
 
-So a forest is Bagging (bagging.py) of trees with `max_features`, which `best_splits` in
-trees/growing.py draws afresh at each node.
+Bagged trees resemble each other, since all start with the strongest feature. The mean of B votes
+with correlation ρ has the variance ρσ² + (1 − ρ)σ² / B. A small m raises σ² a little and cuts ρ.
 
 Definition: tests/definitions/ensembles.py. Properties: tests/spec/test_ensembles.py.
 """
@@ -20,14 +20,11 @@ from classics.trees.classifier import ClassificationTree
 
 
 class RandomForest(Bagging):
-    """Breiman's forest: full trees on bootstrap samples, with one vote each.
+    """Breiman's forest: Bagging of the tree that `_member` makes. B is `n_estimators`.
 
-    `max_features` is "sqrt", a count, a share or None for all. Constant features are never
-    drawn nor counted. A node becomes a leaf if none of its features gains anything, and it
-    takes its surrogates from the same features. `priors` and `loss` are applied to the vote.
-    The other arguments are a tree's.
-
-    After `fit`: as Bagging.
+    m is `max_features`: "sqrt", a count, a share or None for all, of the features that vary in
+    the learning set. A node becomes a leaf if none of its m features gains anything. `priors`,
+    `loss`, `executor` and what is learned are as in Bagging; the other arguments are a tree's.
     """
 
     resample = "bootstrap"
