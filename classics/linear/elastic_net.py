@@ -50,13 +50,13 @@ def proximal_newton(
 
     def fit_at(b: Array) -> Fit:
         eta = b @ Z.T
-        loss, penalty = family.loss(eta), (l1 * np.abs(b) + l2 / 2 * b**2).sum()
+        loss, penalty = family.loss(eta), (np.abs(b) @ l1 + b**2 @ l2 / 2).sum()
         return Fit(b, loss, loss + penalty, *family.derivatives(eta))
 
     fit, equations = fit_at(start), equations or NewtonEquations(Z)
     has_lasso, tolerance = l1.any(), tolerance * family.scale
     for _ in range(MOST_STEPS):
-        b, slope, W = fit.b, fit.slope, fit.W
+        b, slope, W = fit.b, fit.slope, fit.W  # for two classes, w (μ − y) and w μ (1 − μ)
         gradient = slope @ Z + l2 * b
         unbalanced = np.abs(gradient + l1 * np.sign(b)) - l1 * (b == 0)
         if unbalanced.max() <= tolerance:
@@ -92,7 +92,7 @@ def active_set_step(
         is_active = (signs != 0) | is_free
         aim = -solve(slope, is_active)
         crosses = (point + aim) * signs < 0
-        if not crosses.any():
+        if np.count_nonzero(crosses) == 0:
             return point + aim - b
 
         # 3. Some would cross 0. Go only until the first reaches it, and drop that one.
@@ -110,7 +110,7 @@ def _worst_zeros(b: Array, unbalanced: Array, tolerance: float) -> Array:
     Were all to enter at once, most would have to leave again, one at a time.
     """
     entering = (b == 0) & (unbalanced > tolerance)
-    most = max(10, np.count_nonzero(b) // 4)
+    most = max(10, int(np.count_nonzero(b)) // 4)
     if np.count_nonzero(entering) > most:
         entering &= unbalanced >= np.sort(unbalanced[entering])[-most]
     return entering

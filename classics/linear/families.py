@@ -54,12 +54,16 @@ class Family:
 class Binomial(Family):
     """Two classes: y is 0 or 1, and η is the log odds of 1."""
 
+    def __init__(self, y: Array, weights: Array) -> None:
+        super().__init__(y.astype(float), weights)
+        self._against = 1 - 2 * self.y  # 1 where y is 0, and −1 where y is 1
+
     def mean(self, eta: Array) -> Array:
         return logistic(eta)  # 1 / (1 + exp −η)
 
     def loss(self, eta: Array) -> float:
         # −log P(y) is log(1 + exp η) if y is 0, and log(1 + exp −η) if y is 1.
-        odds_against_y = capped_exp((1 - 2 * self.y) * eta, 700.0)  # short of overflow
+        odds_against_y = capped_exp(self._against * eta, 700.0)  # short of overflow
         return float(np.vdot(self.weights, np.log1p(odds_against_y)))
 
     def derivatives(self, eta: Array) -> tuple[Array, Array]:
@@ -117,7 +121,7 @@ class Gaussian(Family):
 
 def class_family(y: Array, weights: Array) -> Family:
     """The family for classes numbered from 0."""
-    return Binomial(y.astype(float), weights) if y.max() == 1 else Multinomial(y, weights)
+    return Binomial(y, weights) if y.max() == 1 else Multinomial(y, weights)
 
 
 def class_scores(scores: Array) -> Array:

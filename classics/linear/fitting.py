@@ -35,8 +35,8 @@ class PathSolver:
         """The last λ may be 0. None means the default ones, until the fit levels off."""
         Z, family = self.Z, self.family
         l1, l2 = penalty_sizes(self.sds, **self.penalty)
-        is_used, b, losses = np.zeros(len(l1), dtype=bool), np.zeros((0, family.outputs, 0)), []
-        grid = np.zeros(1)
+        grid, is_used = np.zeros(1), np.zeros(len(l1), dtype=bool)  # if the only λ is 0
+        b, losses = np.zeros((0, family.outputs, 0)), list[float]()
         if lambdas is None or lambdas[0] > 0:
             start = fit_of_free_columns(Z, family, is_free=l1 + l2 == 0)
             grid = self._default_lambdas(start) if lambdas is None else lambdas
@@ -58,7 +58,8 @@ class PathSolver:
         slope, _ = self.family.derivatives(start @ self.Z.T)
         gradients = np.abs(slope @ self.Z).max(axis=0)
         alpha = max(self.penalty["l1_ratio"], 0.001)  # a pure ridge has no such λ
-        l1, _ = penalty_sizes(self.sds, **self.penalty | {"l1_ratio": alpha})
+        with_lasso: dict[str, Any] = self.penalty | {"l1_ratio": alpha}
+        l1, _ = penalty_sizes(self.sds, **with_lasso)
         largest = ratio(gradients, l1).max()
         if gradients[l1 > 0].max(initial=0) < 1e-9 * self.family.scale:
             largest = self.family.scale  # no feature is related to y at all

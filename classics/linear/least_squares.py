@@ -4,7 +4,7 @@
 
 Without a penalty, b solves the normal equations Zᵀ W Z b = Zᵀ W y, where Z holds ones and the
 standardised features, and W the case weights. With one, `proximal_newton` in elastic_net.py
-finds it. For ridge that takes one step, to b = (Zᵀ W Z + λ I)⁻¹ Zᵀ W y.
+finds it. For ridge it is b = (Zᵀ W Z + λ I)⁻¹ Zᵀ W y, with no λ for the intercept.
 
 Definition: tests/definitions/linear.py. Properties: tests/spec/test_linear.py.
 """

@@ -49,7 +49,7 @@ def newton(Z: Array, family: Family) -> tuple[Array, bool]:
 
 def maximum_likelihood(Z: Array, family: Family) -> tuple[Array, bool]:
     """`newton`'s b, and whether it is finite and unique. If it is not, there is a warning."""
-    rank = varying = np.count_nonzero(Z[:, 1:].any(axis=0))
+    rank = varying = int(Z[:, 1:].any(axis=0).sum())
     if not is_collinear(Z, family.weights):
         b, is_separable = newton(Z, family)
     else:  # fit the principal components, which gives the shortest of the equally good b

@@ -92,8 +92,9 @@ def _on_working_sets(
     """Most of the lasso's b stay 0. So fit some `columns`, and add more if any has |g| > λ l1."""
     columns, screen = np.flatnonzero(l1 == 0), Screen(Z, scales=ratio(1.0, l1))
     part = Z if len(columns) == len(l1) else Z[:, columns]
-    equations, b, done = NewtonEquations(part), start[:, columns], []
-    typical = float((l1 + l2).mean())
+    equations, b = NewtonEquations(part), start[:, columns]
+    done: list[tuple[float, Array]] = []  # each λ so far, and its b
+    typical, soon = float((l1 + l2).mean()), 0.8 if len(Z) < len(l1) else 0.4
     for lam in lambdas.tolist():
         b = _extrapolated(done[-3:], lam, b, l1[columns])
         # Gradients are compared with λ l1, so a tiny penalty needs a finer tolerance.
@@ -105,9 +106,7 @@ def _on_working_sets(
             if len(columns) == len(l1) or not len(screen.above(fit.slope, lam, besides=columns)):
                 break
             # Growing copies Z, so take also those that will enter soon, but at most double.
-            near = screen.above(
-                fit.slope, (0.8 if len(Z) < len(l1) else 0.4) * lam, besides=columns
-            )
+            near = screen.above(fit.slope, soon * lam, besides=columns)
             columns = np.append(columns, near[: max(30, len(columns))])
             part, b = Z[:, columns], _padded(b, len(columns))
             equations = NewtonEquations(part)

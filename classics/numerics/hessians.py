@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from classics.numerics.arrays import Array, blocks, squared_norms
+from classics.numerics.arrays import Array, blocks, ratio, squared_norms
 
 JITTER = 1e-12  # on the diagonal, so that a singular system has a solution
 
@@ -87,8 +87,8 @@ class NewtonEquations:
         """On tall data forming H is the dearest part, so keep it until a weight moves by half."""
         if self._last is None or (np.abs(W - self._last[0]) > 0.5 * self._last[0]).any():
             self._last = W, hessian(self._Z, W)
-        places = among.ravel().nonzero()[0]
-        return self._last[1].take(places, axis=0).take(places, axis=1)
+        (old_W, H), places = self._last, among.ravel().nonzero()[0]
+        return H.take(places, axis=0).take(places, axis=1) * ratio(W.sum(), old_W.sum())
 
     def _by_woodbury(self, W: Array, diagonal: Array, v: Array, among: Array) -> Array:
         """With more unknowns than rows, solve for r = W Z x, which has M numbers a row.
