@@ -16,8 +16,8 @@ Definition: tests/definitions/ensembles.py. Properties: tests/spec/test_boosting
 """
 
 from collections.abc import Iterator
-from itertools import accumulate
-from typing import Any, Self
+from itertools import accumulate, islice
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -34,6 +34,61 @@ from classics.ensembles.quick_trees import before_pickling
 from classics.ensembles.resamples import Resample
 from classics.numerics.arrays import TIE, Array, Data, Seed
 from classics.trees.classifier import ClassificationTree
+
+
+class Round(NamedTuple):
+    """One learner, and what became of it."""
+
+    G: Any
+    miss: Array  # (N,): I(G(x_i) ≠ y_i)
+    err: float
+    alpha: float
+
+
+def boost(learner: Learner, y: Array, K: int, given: Array) -> Iterator[Round]:
+    """The rounds, for as long as they are asked for. The `given` weights are all 1 by default."""
+    w, votes_so_far = given / given.sum(), 0.0
+    while True:
+        G = learner.fit(Resample(rows=np.arange(len(y)), weights=given.sum() * w))  # weights N w
+        miss = learner.predict(G) != y
+        err = w @ miss
+        if err == 0 or not beats_guessing(err, K):
+            break
+        alpha = np.log((1 - err) / err) + np.log(K - 1)
+        yield Round(G, miss, err, alpha)
+        w, votes_so_far = reweighted(w, alpha, miss), votes_so_far + alpha
+
+    if err == 0:  # α would be ∞, so let it outvote all the others
+        yield Round(G, miss, err, alpha=1 + votes_so_far)
+    elif votes_so_far == 0:  # a useless first learner is kept, with no vote, for want of another
+        yield Round(G, miss, err, alpha=0.0)
+
+
+def reweighted(w: Array, alpha: float, miss: Array) -> Array:
+    """Under these weights the last learner is as bad as guessing, so the next must do otherwise."""
+    w = w * np.exp(alpha * miss)
+    return np.maximum(w / w.sum(), 1e-200 * (w > 0))  # none may underflow to 0
+
+
+def beats_guessing(err: float, K: int) -> bool:
+    """Whether the error is below that of a random class, by more than rounding."""
+    return err < (1 - 1 / K) * (1 - TIE)
+
+
+def boost_by_resampling(
+    learner: Learner, y: Array, K: int, given: Array, rng: np.random.Generator
+) -> Iterator[Round]:
+    """Breiman's variant: fit to N cases drawn by w. A perfect or useless round only resets w."""
+    w = start = given / given.sum()
+    N = np.count_nonzero(given)
+    while True:
+        G = learner.fit(Resample(rows=rng.choice(len(y), size=N, p=w)))
+        miss = learner.predict(G) != y
+        err = w @ miss
+        counted = err or 1 / (2 * N)  # a perfect learner votes as if it missed half a case
+        alpha = np.log((1 - counted) / counted) + np.log(K - 1) if beats_guessing(err, K) else 0.0
+        yield Round(G, miss, err, alpha)
+        w = reweighted(w, alpha, miss) if err > 0 and alpha > 0 else start
 
 
 class AdaBoost(ProbabilisticClassifier):
@@ -67,38 +122,14 @@ class AdaBoost(ProbabilisticClassifier):
         rng = generator(self.random_state)
         learner, given = self._set_up(X, y, sample_weight, groups, rng)
         M, K = check_count(self.n_estimators, "n_estimators"), len(self.classes_)
-        N = np.count_nonzero(given)  # the given weights are all 1 by default; 0 means absent
-        guessing = (1 - 1 / K) * (1 - TIE)  # the error of a random class, less rounding
-
-        w = start = given / given.sum()  # 1/N
-        rounds = []
-        for m in range(M):
-            if self.resample:
-                sample = Resample(rows=rng.choice(len(y), size=N, p=w))
-            else:  # the learner gets w on the scale of the given weights, so as N w
-                sample = Resample(rows=np.arange(len(y)), weights=given.sum() * w)
-            (G,) = learner.fit_to_each([sample])
-            miss = learner.predict(G) != y
-            err = w @ miss
-
-            if 0 < err < guessing:
-                alpha = np.log((1 - err) / err) + np.log(K - 1)
-                rounds.append((G, miss, err, alpha))
-                w = w * np.exp(alpha * miss)
-                w = np.maximum(w / w.sum(), 1e-200 * (w > 0))  # none may underflow to 0
-            # Otherwise G is perfect (α = ∞) or useless (α ≤ 0).
-            elif self.resample:  # a perfect G votes as if err = 1 / 2N, and we start afresh
-                rounds.append((G, miss, err, np.log((2 * N - 1) * (K - 1)) if err == 0 else 0.0))
-                w = start
-            else:
-                if err == 0:  # it outvotes all the others
-                    rounds.append((G, miss, err, 1 + sum(alpha for *_, alpha in rounds)))
-                elif m == 0:  # kept, without a vote, only because there is no other
-                    rounds.append((G, miss, err, 0.0))
-                break
-
-        self.estimators_, misses, errors, alphas = map(list, zip(*rounds, strict=True))
+        if self.resample:
+            rounds = boost_by_resampling(learner, y, K, given, rng)
+        else:
+            rounds = boost(learner, y, K, given)
+        self.estimators_, misses, errors, alphas = map(list, zip(*islice(rounds, M), strict=True))
         self.errors_, self.weights_ = np.array(errors), np.array(alphas)
+
+        start = given / given.sum()
         self.error_bounds_ = np.array(list(error_bounds(alphas, misses, start)))
         self._class_shares = np.bincount(y, start)
         if not any(alphas):

@@ -11,6 +11,7 @@ Definition: tests/definitions/ensembles.py. Properties: tests/spec/test_componen
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -33,6 +34,34 @@ from classics.numerics.frozen import read_only
 CONSTANT = -1  # in place of a feature: a round that only moves the level
 
 
+def componentwise_rounds(
+    U: Array, rho: Array, family: Family, step: float
+) -> Iterator[tuple[int, Array, Array]]:
+    """Each round's feature j, the coefficients θ that it adds to f_j, and the (M, n) scores η.
+
+    U is (p, functions, n): U[j] holds orthonormal functions of feature j; for a line, just one.
+    Feature j's fit to the residuals r is U[j]ᵀ ρ[j] U[j] r, where ρ = 1 for a line.
+    """
+    p, _, n = U.shape
+    rounding = n * (TIE * family.scale) ** 2  # all that is left of a perfect fit
+    eta = family.null_scores()[:, None].repeat(n, axis=1)  # the best constant
+    while True:
+        r = family.y - family.mean(eta)  # (M, n)
+        z = (U.reshape(-1, n) @ r.T).reshape(p, -1, len(r))  # z[j] = U[j] @ r.T
+        gains = (rho * (2 - rho) * z**2).sum(axis=(1, 2))  # ‖r‖² − ‖r − fit‖² for each feature
+        good_enough = gains.max() * (1 - TIE) - rounding  # the greatest gain, less rounding
+
+        level = r.mean(axis=1)  # the fit by a constant, which gains n |level|²
+        if n * level @ level >= good_enough:
+            j, theta = CONSTANT, step * level
+            eta = eta + theta[:, None]
+        else:
+            j = int(np.argmax(gains >= good_enough))  # the first of equals
+            theta = step * rho[j] * z[j]
+            eta = eta + theta.T @ U[j]
+        yield j, theta, eta
+
+
 class Componentwise(Estimator):
     """`n_estimators` rounds, each of which adds `step` times a "linear" or "spline" `learner`.
 
@@ -53,27 +82,12 @@ class Componentwise(Estimator):
         step = check_number(self.step, "step", 0, 1)
         is_linear = check_choice(self.learner, "learner", ("linear", "spline")) == "linear"
         U, rho, bases = lines(X) if is_linear else splines(X, check_number(self.df, "df", 2))
-        p, _, n = U.shape  # U[j]: orthonormal functions of feature j; for a line, just one
-        rounding = n * (TIE * family.scale) ** 2  # all that is left of a perfect fit
 
-        eta = family.null_scores()[:, None].repeat(n, axis=1)  # (M, n): the best constant
         added, losses = [], []
-        for _ in range(rounds):
-            r = family.y - family.mean(eta)
-            z = (U.reshape(-1, n) @ r.T).reshape(p, -1, len(r))  # z[j] = U[j] @ r.T
-            gains = (rho * (2 - rho) * z**2).sum(axis=(1, 2))  # ‖r‖² − ‖r − fit‖² for each feature
-            best = gains.max() * (1 - TIE) - rounding
-            level = r.mean(axis=1)
-            if n * level @ level >= best:  # a constant gains as much as any feature
-                j, theta = CONSTANT, step * level
-                eta = eta + theta[:, None]
-            else:
-                j = int(np.argmax(gains >= best))  # the first of equals
-                theta = step * rho[j] * z[j]
-                eta = eta + theta.T @ U[j]
-                theta = theta if is_linear else theta[: len(bases[j].roughness)]  # less padding
-            added.append((j, theta))
-            losses.append(family.loss(eta) / n)
+        for j, theta, eta in islice(componentwise_rounds(U, rho, family, step), rounds):
+            is_padded = not is_linear and j != CONSTANT  # U[j] ends in rows of 0 up to one size
+            added.append((j, theta[: len(bases[j].roughness)] if is_padded else theta))
+            losses.append(family.loss(eta) / len(X))
 
         self._start, self._added = family.offset + family.null_scores(), added
         self.chosen_, self.losses_ = read_only(np.array([j for j, _ in added])), np.array(losses)

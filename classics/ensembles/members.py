@@ -30,6 +30,10 @@ class Learner:
         self.rng = generator(seed)
         self.quick = quick_trees.fitter(member, X, y, classes)  # None but for unpruned trees
 
+    def fit(self, sample: Resample) -> Any:
+        """A copy of the classifier, fitted to this sample."""
+        return self.fit_to_each([sample])[0]
+
     def fit_to_each(self, samples: list[Resample], executor: Executor = None) -> list[Any]:
         """A fitted copy of the classifier for each sample."""
         tasks = list(zip(samples, seeds(self.rng, len(samples)), strict=True))
