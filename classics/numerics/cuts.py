@@ -1,11 +1,16 @@
-"""The cheapest way to cut a list of rows in two by the values of a column, for many lists at once.
+"""Every way to cut a list of rows in two by the values of a column, with the sums on its left.
 
-Put a list in order of the column. Moving the cut one place moves one row from right to left, so
-running sums give the totals on the left of every cut, and the rest is on the right.
+For one list, one column x and the (s, rows) amounts, `threshold_cuts` gives exactly
+
+    order = x.argsort()
+    is_cut = x[order][:-1] < x[order][1:]
+    left = amounts[:, order].cumsum(axis=1)[:, :-1][:, is_cut]
+
+once the rows where x is NaN are dropped. All else is speed: it does many lists and columns at once.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,151 +18,140 @@ from classics.numerics.arrays import Array, blocks
 from classics.numerics.ranks import RankedColumns
 from classics.numerics.segments import Segments
 
-type Cost = Callable[[Array, Array], Array]  # of the sums left and right: (s, ...) twice to (...)
 FEW_VALUES = 64
-SORTED_AT_ONCE, COSTED_AT_ONCE = 2**16, 2**14  # numbers, so that they stay in the cache
+AT_ONCE = 2**16  # numbers, so that they stay in the cache
+type Lines = Iterator[tuple[slice, Array, Array, Segments]]  # columns, amounts, ranks, pairs
 
 
-class Cuts(NamedTuple):
-    """One cut for each of f columns in each of g lists. Rows with NaN are on neither side."""
+@dataclass
+class Cuts:
+    """The cuts of several pairs of a column and a list, pair after pair, the lowest cut first."""
 
-    cost: Array  # (f, g); infinite where no cut is possible
-    below: Array  # (f, g): the ranks of the values on either side of the cut
-    above: Array
-    total: Array  # (s, f or 1, g): the sums over both sides
+    left: Array  # (s, cuts): the sums on the left of each cut
+    total: Array  # (s, pairs): the sums on both sides
+    pairs: Segments  # how many cuts each pair has
+    pair: Array  # (pairs,): where each is in a flattened (columns, lists) table
+    owner: Array  # (pairs,): its list
+    is_barred: Array | None = field(default=None, init=False)  # (cuts,): those never to be chosen
+
+    def least_in_each_pair(self, cost: Array, tolerance: Array) -> tuple[Array, Array]:
+        """argmin and min of the costs of each pair's cuts. Within its list's tolerance is a tie."""
+        if self.is_barred is not None:
+            cost = np.where(self.is_barred, np.inf, cost)
+        least = self.pairs.minima(cost)
+        tied = (~(cost > self.pairs.spread(least + tolerance.take(self.owner)))).nonzero()[0]
+        return tied.take(tied.searchsorted(self.pairs.starts)), least
 
 
-# The places of each list after which a cut may come; and a function of columns that puts them in
-# ascending order, giving the (s, f, places) amounts, and the (f, places) ranks and next ranks.
-type _Places = tuple[Segments, Callable[[Array], tuple[Array, Array, Array]]]
+@dataclass
+class Thresholds(Cuts):
+    """Cut i lies between the values of ranks[place[i]] and ranks[place[i] + 1]."""
+
+    ranks: Array
+    place: Array
+
+    def ranks_around(self, cut: Array) -> tuple[Array, Array]:
+        """The ranks of the values below and above these cuts."""
+        place = self.place.take(cut)
+        return self.ranks.take(place), self.ranks.take(place + 1)
 
 
-def cheapest_cuts(
-    X: RankedColumns,
-    rows: Array,
-    lists: Segments,
-    columns: Array,
-    amounts: Array,
-    cost: Cost,
-    tolerance: Array,
-) -> Cuts:
-    """For each list and column, the lowest cut whose cost is within a tolerance of the least.
+def threshold_cuts(
+    X: RankedColumns, rows: Array, lists: Segments, columns: Array, amounts: Array
+) -> Iterator[Thresholds]:
+    """All the cuts, a few columns at a time. `rows` holds the lists end to end, each ascending.
+    `columns` is (f, lists), or (f, 1) if all have the same.
 
-    `rows`, (m,), holds the lists end to end, each in ascending order, and `amounts`, (s, m), what
-    each row adds to its side. `columns` is (f, g), or (f, 1) if every list has
-    the same. `tolerance` is (g,).
-
-    >>> X, amounts = RankedColumns(np.c_[[3.0, 1, 4, 2, 5]]), np.array([[1.0, 1, 1, 1, 4]])
-    >>> def imbalance(left, right):
-    ...     return abs(left - right)[0]
-    >>> one = Segments(np.array([5]))
-    >>> cut = cheapest_cuts(X, np.arange(5), one, np.array([[0]]), amounts, imbalance, np.zeros(1))
-    >>> X.value(0, cut.below), X.value(0, cut.above), cut.cost
-    (array([[4.]]), array([[5.]]), array([[0.]]))
+    >>> X, one = RankedColumns(np.c_[[3.0, 1, 3, 2]]), Segments(np.array([4]))
+    >>> next(threshold_cuts(X, np.arange(4), one, np.array([[0]]), np.array([[1, 2, 4, 8]]))).left
+    array([[ 2., 10.]])
     """
     whole, unit = lists.in_whole_units(amounts)
-    values = int(X.n_values[columns].max())
-    if values <= FEW_VALUES and values * len(lists) < len(rows):
-        places, in_order = _by_counting(X, rows, lists, whole, values)
+    values, list_totals = int(X.n_values[columns].max()), lists.sums(whole)
+    if values <= FEW_VALUES and values * len(lists) < len(rows) and whole.any(axis=0).all():
+        lines = _a_line_for_each_value(X, rows, lists, columns, whole, values)
     else:
-        places, in_order = _by_sorting(X, rows, lists, whole)
-    totals = [lists.sums(whole)[:, None]]  # (s, 1, g), unless the columns lack different rows
-    unit_at = None if unit is None else places.spread(unit[:, None])
-    total_at = _in_floats(places.spread(totals[0]), unit_at, slice(None))
+        lines = _a_line_for_each_row(X, rows, lists, columns, whole)
 
-    found = []
-    for some in blocks(len(columns), max(total_at.size, len(rows)), SORTED_AT_ONCE):
-        running, rank, next_rank = in_order(columns[some])
+    for some, running, ranks, pairs in lines:
+        owner, last = np.arange(len(pairs)) % len(lists), pairs.ends - 1
+        is_cut = np.empty(len(ranks), dtype=bool)
+        is_cut[:-1], is_cut[last] = ranks[:-1] < ranks[1:], False
         if X.has_missing:
-            running *= rank != X.missing
-            totals.append(places.sums(running))
-            total_at = _in_floats(places.spread(totals[-1]), unit_at, slice(None))
-        running[..., places.ends - 1] -= totals[-1]  # so that the next list starts from 0
-        running.ravel().cumsum(out=running.ravel(), dtype=running.dtype)
+            is_cut[:-1] &= ranks[1:] != X.missing
+            running *= ranks != X.missing
+        total = pairs.sums(running) if X.has_missing else list_totals.take(owner, axis=1)
+        running[:, last] -= total  # so that the next pair starts from 0
+        running.cumsum(axis=1, out=running, dtype=running.dtype)
 
-        costs, total = np.empty(rank.shape), np.broadcast_to(total_at, running.shape)
-        for f in blocks(len(rank), running[:, 0].size, COSTED_AT_ONCE):
-            for part in blocks(rank.shape[1], len(running), COSTED_AT_ONCE):
-                left = _in_floats(running[:, f], unit_at, part)
-                costs[f, part] = cost(left, total[:, f, part] - left)
-        np.putmask(costs, (rank >= next_rank) | (next_rank == X.missing), np.inf)
-        least = places.minima(costs)
-        best = places.first_true(costs <= places.spread(least + tolerance))
-        found.append((least, rank.take(best), next_rank.take(best)))
-
-    least, below, above = map(np.concatenate, zip(*found, strict=True))
-    total = np.concatenate(totals[1:] or totals, axis=1)
-    return Cuts(least, below, above, total * (1.0 if unit is None else unit[:, None]))
-
-
-def _in_floats(whole: Array, unit: Array | None, part: slice) -> Array:
-    return whole[..., part].astype(float) if unit is None else whole[..., part] * unit[..., part]
+        place = is_cut.nonzero()[0]
+        n_cuts = place.searchsorted(pairs.ends)
+        n_cuts[1:] -= n_cuts[:-1].copy()
+        if len(pair := n_cuts.nonzero()[0]):
+            pairs, owner = Segments(n_cuts[pair]), owner[pair]
+            left = running.take(place, axis=1, mode="wrap").astype(float)
+            total = total.take(pair, axis=1).astype(float)
+            if unit is not None:
+                left *= unit if len(lists) == 1 else pairs.spread(unit[:, owner])
+                total *= unit[:, owner]
+            pair += some.start * len(lists)
+            yield Thresholds(left, total, pairs, pair, owner, ranks, place)
 
 
-def _by_sorting(X: RankedColumns, rows: Array, lists: Segments, whole: Array) -> _Places:
-    """A place for each row."""
+def _a_line_for_each_row(
+    X: RankedColumns, rows: Array, lists: Segments, columns: Array, amounts: Array
+) -> Lines:
+    """Sort each list by each column. One key holds list, rank and place: that beats argsort."""
     is_presorted = len(lists) == 1 and len(rows) == len(X.values)
-    sort = None if is_presorted else lists.sorter(X.missing)
-
-    def in_order(columns: Array) -> tuple[Array, Array, Array]:
-        if sort is None:
-            order, rank = X.order[columns[:, 0]], X.sorted_ranks[columns[:, 0]]
+    if not is_presorted:
+        bits = np.frexp(lists.sizes - 1)[1]  # enough for a place in each list
+        spans = np.int64(X.missing + 1) << bits
+        kind = np.int32 if spans.sum() < 2**31 else np.int64
+        first, shift = lists.spread(lists.starts), lists.spread(bits.astype(kind))
+        lowest_key = lists.spread((spans.cumsum() - spans).astype(kind))
+        base, mask = lowest_key + (np.arange(len(rows)) - first).astype(kind), (1 << shift) - 1
+    for some in blocks(len(columns), amounts.size, AT_ONCE):
+        if is_presorted:
+            order, ranks = X.order[columns[some, 0]], X.sorted_ranks[columns[some, 0]]
         else:
-            order, rank = sort(_ranks(X, rows, lists, columns))
-        next_rank = np.empty_like(rank)
-        next_rank[:, :-1], next_rank[:, lists.ends - 1] = rank[:, 1:], X.missing
-        return whole.take(order, axis=1, mode="wrap"), rank, next_rank
-
-    return lists, in_order
-
-
-def _by_counting(
-    X: RankedColumns, rows: Array, lists: Segments, whole: Array, values: int
-) -> _Places:
-    """A place for each value. If they are few, adding up at each does the work of sorting."""
-    tabulate = tabulator(X, rows, lists, whole, values)
-    is_empty = ~whole.any(axis=0, keepdims=True)  # such rows have values, but leave no sums
-    tabulate_empty = tabulator(X, rows, lists, 1 * is_empty, values) if is_empty.any() else None
-
-    def in_order(columns: Array) -> tuple[Array, Array, Array]:
-        table = np.ascontiguousarray(tabulate(columns))
-        is_taken = table.any(axis=0)
-        if tabulate_empty:
-            is_taken |= tabulate_empty(columns)[0] > 0
-        rank = np.where(is_taken, np.arange(values), X.missing)  # (f, g, values)
-        next_rank = np.full_like(rank, X.missing)
-        next_rank[..., -2::-1] = np.minimum.accumulate(rank[..., :0:-1], axis=-1)
-        flat = (len(columns), -1)
-        return table.reshape(len(table), *flat), rank.reshape(flat), next_rank.reshape(flat)
-
-    return Segments(np.full(len(lists), values)), in_order
+            keys = (_ranks(X, rows, lists, columns[some]) << shift) + base
+            keys.sort()
+            keys -= lowest_key
+            order, ranks = first + (keys & mask), keys >> shift
+        pairs = Segments(np.tile(lists.sizes, len(order)))
+        yield some, amounts.take(order.ravel(), axis=1, mode="wrap"), ranks.ravel(), pairs
 
 
-def tabulator(
-    X: RankedColumns, rows: Array, lists: Segments, amounts: Array, values: int
-) -> Callable[[Array], Array]:
-    """A function of columns that gives (s, f, g, values): each list's sums at the lowest ranks."""
-    which, position = (amounts != 0).nonzero()  # zeros add nothing
-    addends, label, rows = amounts[which, position], lists.labels().take(position), rows[position]
-    s, g = len(amounts), len(lists)
-    start = (which * g + label) * (values + 1)
+def _a_line_for_each_value(
+    X: RankedColumns, rows: Array, lists: Segments, columns: Array, amounts: Array, values: int
+) -> Lines:
+    """If the values are few, adding up the rows at each does the work of sorting."""
+    ranks = np.append(np.arange(values), X.missing)
+    for some, table in sums_by_rank(X, rows, lists, columns, amounts, values):
+        pair, rank = (is_taken := table.any(axis=0)).nonzero()
+        sums = table.reshape(len(table), -1).compress(is_taken.ravel(), axis=1)
+        yield some, sums, ranks[rank], Segments(np.bincount(pair))
 
-    def tabulate(columns: Array) -> Array:
-        if columns.shape[1] == 1:
-            ranks = X.ranks[columns[:, 0]].take(rows, axis=1)
-        else:
-            ranks = X.ranks.take((columns * len(X.values)).take(label, axis=1) + rows)
-        table = np.zeros((len(columns), s, g, values + 1), amounts.dtype)
-        cells = start + np.minimum(ranks, values)  # NaN goes last, and is dropped
-        cells += np.arange(0, table.size, table[0].size)[:, None]
-        np.add.at(table.ravel(), cells.ravel(), np.tile(addends, len(columns)))
-        return table[..., :values].swapaxes(0, 1)
 
-    return tabulate
+def sums_by_rank(
+    X: RankedColumns, rows: Array, lists: Segments, columns: Array, amounts: Array, values: int
+) -> Iterator[tuple[slice, Array]]:
+    """For a few columns at a time, (s, pairs, values + 1): each pair's sums over its rows of each
+    rank. Higher ranks, NaN among them, go in the last place."""
+    statistic, position = (amounts != 0).nonzero()  # zeros add nothing
+    addends, owner = amounts[statistic, position], lists.owners()[position]
+    s, width = len(amounts), len(lists) * (values + 1)
+    for some in blocks(len(columns), len(position) + s * width, 2 * AT_ONCE):
+        ranks = _ranks(X, rows, lists, columns[some]).take(position, axis=1)
+        f = len(ranks)
+        cells = np.minimum(ranks, values) + (statistic * f * width + owner * (values + 1))
+        cells += width * np.arange(f)[:, None]
+        table = np.zeros(s * f * width, amounts.dtype)
+        np.add.at(table, cells.ravel(), np.tile(addends, f))
+        yield some, table.reshape(s, -1, values + 1)
 
 
 def _ranks(X: RankedColumns, rows: Array, lists: Segments, columns: Array) -> Array:
-    """(f, m)"""
     if columns.shape[1] == 1:
         return X.ranks[columns[:, 0]].take(rows, axis=1)
     return X.ranks.take(lists.spread(columns * len(X.values)) + rows)

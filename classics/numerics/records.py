@@ -1,9 +1,16 @@
-"""Named tuples of arrays, handled as one array. A field may be another such tuple, or None."""
+"""Indexing. A record is a named tuple whose fields are arrays, other records or None."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+
+from classics.numerics.arrays import Array
+
+
+def entries(M: Any, i: Array, j: Array) -> Array:
+    """M[i, j], but quicker for a row-major array. Booleans in j count as 0 and 1."""
+    return M.take(i * M.shape[1] + j) if isinstance(M, np.ndarray) else M[i, j]
 
 
 def take[Record](record: Record, index: Any) -> Record:
@@ -20,18 +27,15 @@ def take[Record](record: Record, index: Any) -> Record:
     )
 
 
-def join[Record](records: Sequence[Record], axis: int = 0) -> Record:
+def join[Record](records: Sequence[Record]) -> Record:
     """Records concatenated field by field. A field is None if it is so in any of them."""
     first: Any = records[0]
     if len(records) == 1:
         return first
-    fields: list[Any] = []
-    for parts in zip(*records, strict=True):
-        if isinstance(parts[0], np.ndarray):
-            fields.append(np.concatenate(parts, axis))
-        else:
-            fields.append(join(parts, axis) if all(parts) else None)
-    return first._make(fields)
+    return first._make(
+        np.concatenate(f) if isinstance(f[0], np.ndarray) else join(f) if all(f) else None
+        for f in zip(*records, strict=True)
+    )
 
 
 def put(record: Any, index: Any, values: Any) -> None:
@@ -39,5 +43,5 @@ def put(record: Any, index: Any, values: Any) -> None:
     for field, value in zip(record, values, strict=True):
         if isinstance(field, np.ndarray):
             field[index] = value
-        else:
+        elif field:
             put(field, index, value)

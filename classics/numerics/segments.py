@@ -1,7 +1,5 @@
 """Sums and minima within many short lists at once, which lie end to end in one array."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from classics.numerics.arrays import Array
@@ -32,7 +30,7 @@ class Segments:
         """Where each segment lies."""
         return list(map(slice, self.starts.tolist(), self.ends.tolist(), strict=True))
 
-    def labels(self) -> Array:
+    def owners(self) -> Array:
         """(elements,): the number of each element's segment."""
         return self.spread(np.arange(len(self)))
 
@@ -47,38 +45,6 @@ class Segments:
     def varies(self, values: Array) -> Array:
         """(segments,): whether a segment holds two different values."""
         return self.minima(values) < np.maximum.reduceat(values, self.starts)
-
-    def first_true(self, mask: Array) -> Array:
-        """(rows, segments): where in `mask.ravel()` each segment is first true, as each must be."""
-        true = mask.ravel().nonzero()[0]
-        row_starts = np.arange(0, mask.size, mask.shape[1])
-        return true.take(true.searchsorted(row_starts[:, None] + self.starts))
-
-    def sorter(self, highest: int) -> Callable[[Array], tuple[Array, Array]]:
-        """A function that sorts each segment of (rows, elements) integers from 0 to `highest`,
-        and gives (the order, the sorted values).
-
-        Sorting integers is much faster than finding the order that sorts them, the more so if
-        they are short. So each segment gets a range of keys, and each element the key
-
-            start of the range + value × 2^bits + place in the segment.
-        """
-        bits = np.frexp(self.sizes - 1)[1]  # enough for a place in each segment
-        ranges = np.int64(highest + 1) << bits
-        kind = np.int32 if ranges.sum() < 2**31 else np.int64
-        first, shift = self.spread(self.starts), self.spread(bits.astype(kind))
-        start = self.spread((ranges.cumsum() - ranges).astype(kind))
-        start_and_place = start + (np.arange(len(first)) - first).astype(kind)
-        place_mask = (1 << shift) - 1
-
-        def sort(values: Array) -> tuple[Array, Array]:
-            keys = values << shift
-            keys += start_and_place
-            keys.sort(axis=-1)
-            keys -= start
-            return first + (keys & place_mask), keys >> shift
-
-        return sort
 
     def in_whole_units(self, values: Array) -> tuple[Array, Array | None]:
         """The values as integers, and (..., segments) each segment's unit; None if they were so.

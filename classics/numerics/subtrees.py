@@ -1,4 +1,9 @@
-"""Sums over the branches of a binary tree that is cut back step by step."""
+"""Sums over the branches of a binary tree that is cut back step by step. They equal the recursion
+
+    below(t) = values[t] if t is a leaf else below(left[t]) + below(right[t]).
+
+The rest is speed: listed depth first, a branch is a run of nodes, and its sum a step of a cumsum.
+"""
 
 import numpy as np
 
@@ -15,9 +20,10 @@ class Subtree:
     array([1, 2])
     """
 
-    def __init__(self, walk: Array, is_leaf: Array, ends: Array) -> None:
-        """`walk` lists the nodes depth first, and `ends` says where in it each branch ends."""
-        self._walk, self._is_leaf, self._ends = walk, is_leaf, ends
+    def __init__(self, walk: Array, is_leaf: Array, ends: Array, order: Array) -> None:
+        """`walk` lists the nodes depth first, and `ends` says where in it each branch ends.
+        `order` is each node's place in the walk of the whole tree."""
+        self._walk, self._is_leaf, self._ends, self._order = walk, is_leaf, ends, order
         self._starts = (~is_leaf).nonzero()[0]
         self.splits, self.leaves = walk[self._starts], walk[is_leaf]
 
@@ -32,7 +38,7 @@ class Subtree:
         for node, left, right in links:
             start[left], start[right] = start[node] + 1, start[node] + 1 + size[left]
         walk = np.argsort(start)
-        return cls(walk, is_leaf[walk], np.add(start, size)[walk])
+        return cls(walk, is_leaf[walk], np.add(start, size)[walk], np.array(start))
 
     def sum_over_leaves_below(self, values: Array) -> Array:
         """For each of `splits`, the sum of the nodes' values over the leaves of its branch."""
@@ -43,14 +49,15 @@ class Subtree:
         """For each of `splits`, the number of leaves in its branch."""
         return (self._ends[self._starts] - self._starts + 1) // 2
 
+    def leaf_above(self, nodes: Array) -> Array:
+        """For leaves of the whole tree, the one of `leaves` that is on the path to each."""
+        return self.leaves[self._order[self.leaves].searchsorted(self._order[nodes], "right") - 1]
+
     def collapsed(self, which: Array) -> Subtree:
         """The subtree in which the `splits` in this mask have become leaves."""
-        starts, is_leaf, kept = (
-            self._starts[which],
-            self._is_leaf.copy(),
-            np.ones_like(self._is_leaf),
-        )
-        is_leaf[starts] = True
+        starts, is_leaf = self._starts[which], self._is_leaf.copy()
+        is_leaf[starts], kept = True, np.ones(len(is_leaf), dtype=bool)
         for start, end in zip(starts.tolist(), self._ends[starts].tolist(), strict=True):
             kept[start + 1 : end] = False
-        return Subtree(self._walk[kept], is_leaf[kept], kept.cumsum()[self._ends[kept] - 1])
+        ends = kept.cumsum()[self._ends[kept] - 1]
+        return Subtree(self._walk[kept], is_leaf[kept], ends, self._order)

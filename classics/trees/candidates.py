@@ -1,75 +1,57 @@
-"""The best split of each node on each feature, for any cost of the sums on its two sides."""
+"""The score sheet of the search in growing.py: the best cut of each node on each feature."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from classics.numerics.arrays import Array
-from classics.numerics.cuts import Cost, cheapest_cuts
+from classics.numerics.cuts import Cuts, Thresholds, threshold_cuts
 from classics.numerics.ranks import midpoints
 from classics.trees.cases import LearningSet, Nodes, Settings
-from classics.trees.categories import best_subsets
-from classics.trees.splits import NO_FEATURE, Splits
-
-NEGLIGIBLE = 1e-12  # of a node's weight: gains this close are tied, and a gain this small is none
+from classics.trees.categories import Subsets, subset_cuts
+from classics.trees.structure import NO_FEATURE, Splits
 
 
-@dataclass
 class Candidates:
-    """One split for each of f features in each node."""
+    """`gain` has a row for each feature that the nodes may use, and a column for each node."""
 
-    cases: LearningSet
-    feature: Array  # (f, nodes), or (f, 1) if all nodes have the same
-    cost: Array  # (f, nodes); infinite where the feature allows no split
-    below: Array  # (f, nodes): the ranks of the values on either side of the threshold
-    above: Array
-    total: Array  # (s, f or 1, nodes): the sums over the cases that have the feature
-    sides: Array  # (f, nodes, levels): where each level of a category goes
+    def __init__(self, nodes: Nodes, cases: LearningSet, settings: Settings) -> None:
+        self.nodes, self.cases, self.response = nodes, cases, settings.response
+        self.features = nodes.draw_features(cases.features, settings.max_features)
+        self.gain = np.zeros((len(self.features), len(nodes)))
+        self._below, self._above = np.zeros((2, self.gain.size), dtype=int)  # ranks
+        self._sides = np.zeros((self.gain.size, cases.coding.most_levels), dtype=np.int8)
 
-    def chosen(self, best: Array, gain: Array) -> Splits:
-        """The splits in the rows `best`, (..., nodes). One whose gain is 0 is no split."""
-        at = (best, np.arange(best.shape[-1]))
-        feature, X = self.feature[at if self.feature.shape[1] > 1 else (best, 0)], self.cases.ranked
-        low, high = X.value(feature, self.below[at]), X.value(feature, self.above[at])
+    def every_cut(self, statistics: Array, min_leaf: int, copies: Array) -> Iterator[Cuts]:
+        """Every threshold, then every subset of a category, for a few features at a time.
+        Those that leave fewer than `min_leaf` copies of cases on a side are barred."""
+        nodes, coding, s = self.nodes, self.cases.coding, len(statistics)
+        amounts = np.vstack([statistics, copies]) if min_leaf > 1 else statistics
+        data = (self.cases.ranked, nodes.case_rows, nodes, self.features, amounts)
+        subsets = subset_cuts(*data, coding, self.response, s) if coding.levels else ()
+        for cuts in chain(threshold_cuts(*data), subsets):
+            if min_leaf > 1:
+                n_left, n = cuts.left[s], cuts.pairs.spread(cuts.total[s])
+                cuts.is_barred = np.minimum(n_left, n - n_left) < min_leaf
+                cuts.left, cuts.total = cuts.left[:s], cuts.total[:s]
+            yield cuts
+
+    def record(self, cuts: Cuts, best: Array, gain: Array) -> None:
+        """Enter the best of these cuts. For a category, a subset overwrites the threshold."""
+        self.gain.ravel()[cuts.pair] = gain
+        if isinstance(cuts, Subsets):
+            self._sides[cuts.pair] = cuts.sides(best)
+        elif isinstance(cuts, Thresholds):
+            self._below[cuts.pair], self._above[cuts.pair] = cuts.ranks_around(best)
+
+    def splits(self, row: Array, tolerance: Array | float) -> Splits:
+        """For each node, the split in its `row` of the table; or none if that gains nothing."""
+        pair, X = row * len(self.nodes) + np.arange(len(self.nodes)), self.cases.ranked
+        feature = self.features.take(pair if self.features.shape[1] > 1 else row)
+        low, high = X.value(feature, self._below[pair]), X.value(feature, self._above[pair])
         threshold, bound = midpoints(low, high)
-        gap, gain = high - low, gain[at]
-        no_threshold = self.cases.coding.is_categorical[feature] | (gain == 0)
-        threshold[no_threshold] = bound[no_threshold] = gap[no_threshold] = np.nan
-        feature[gain == 0] = NO_FEATURE
-        never_flipped = np.zeros(best.shape, dtype=bool)
-        return Splits(feature, gain, threshold, bound, gap, self.sides[at], never_flipped)
-
-
-def best_on_each_feature(
-    nodes: Nodes,
-    features: Array,
-    cases: LearningSet,
-    settings: Settings,
-    statistics: Array,
-    cost: Cost,
-    tolerance: Array,
-    copies: Array,
-) -> Candidates:
-    """The splits of least cost(left sums, right sums) that leave `min_leaf` copies on each side."""
-    s, amounts, allowed_cost = len(statistics), statistics, cost
-    if settings.min_leaf > 1:
-        amounts = np.vstack([statistics, copies])  # the copies are summed as one more statistic
-
-        def allowed_cost(left: Array, right: Array) -> Array:
-            is_allowed = np.minimum(left[s], right[s]) >= settings.min_leaf
-            return np.where(is_allowed, cost(left[:s], right[:s]), np.inf)
-
-    def level_scores(sums: Array) -> Array:
-        return settings.response.level_scores(sums[:s])
-
-    cuts = cheapest_cuts(
-        cases.ranked, nodes.rows, nodes, features, amounts, allowed_cost, tolerance
-    )
-    sides = np.zeros((*cuts.cost.shape, cases.coding.most_levels), dtype=np.int8)
-    if cases.coding.levels:  # for a category, the best subset of levels replaces the threshold
-        subsets = best_subsets(
-            nodes, features, cases, amounts, allowed_cost, level_scores, tolerance
-        )
-        for row, node, least, level_sides in subsets:
-            cuts.cost[row, node], sides[row, node] = least, level_sides
-    return Candidates(cases, features, cuts.cost, cuts.below, cuts.above, cuts.total[:s], sides)
+        bound[self.cases.coding.is_categorical[feature]] = np.nan
+        gain, flipped = self.gain.take(pair), np.zeros(row.shape, dtype=bool)
+        feature[gain <= tolerance] = NO_FEATURE
+        return Splits(feature, threshold, gain, bound, high - low, self._sides[pair], flipped)

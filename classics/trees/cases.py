@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +10,11 @@ from classics.numerics.arrays import Array, blocks
 from classics.numerics.keyed_random import random_subsets, random_true, subkeys
 from classics.numerics.ranks import RankedColumns
 from classics.numerics.segments import Segments, as_integers_if_whole
-from classics.trees.coding import Coding
-from classics.trees.response import Response
+from classics.trees.categories import Coding
+from classics.trees.response import Classes
 
 MOST_CASES = 2_000_000
+NEGLIGIBLE = 1e-12  # of a node's weight: a gain this small is rounding
 BATCH = 2**18  # numbers in an array, for all the trees that grow together
 FOR_CHILDREN, FOR_FEATURES, FOR_TIES = np.array([[0], [1]]), 2, 3  # the uses of a node's key
 
@@ -23,7 +23,7 @@ FOR_CHILDREN, FOR_FEATURES, FOR_TIES = np.array([[0], [1]]), 2, 3  # the uses of
 class Settings:
     """The checked arguments of a tree."""
 
-    response: Response
+    response: Classes
     max_depth: int | None = None
     min_split: int = 2
     min_leaf: int = 1
@@ -64,75 +64,59 @@ class Draws(NamedTuple):
 
     row: Array
     copies: Array
-    weight: Array  # of all its copies
-    weight_under_priors: Array
+    weight: Array  # of all its copies, under any priors
+    weight_without_priors: Array
 
 
 class Nodes(Segments):
-    """The nodes of one depth, in one tree or several. Their cases lie end to end.
+    """The nodes of one depth, in one tree or several, with their cases end to end.
 
-    So `sums(values)` takes a value for each case and gives one for each node, and `spread` goes
-    the other way. A node's `key` is the seed of its random choices. It comes from its parent's,
-    so a tree is the same whatever others grow beside it.
+    A node's `key` seeds its random choices. It comes from its parent's, so a tree is the same
+    whatever others grow beside it.
     """
 
     def __init__(self, draws: Draws, lines: Array, sizes: Array, tree: Array, key: Array) -> None:
         super().__init__(sizes)
-        self._draws, self._lines, self.tree, self.key = draws, lines, tree, key
+        self.tree, self.key = tree, key  # (nodes,)
+        self.draws, self.case_lines, self.case_rows = draws, lines, draws.row.take(lines)
 
     @classmethod
-    def roots(cls, y: Array, samples: Sequence[Sample], response: Response) -> Nodes:
+    def roots(cls, y: Array, samples: Sequence[Sample], response: Classes) -> Nodes:
         """A node for each sample, with all its cases that have any weight."""
-        all_copies, all_weights, seeds = map(np.array, zip(*samples, strict=True))
-        weights = all_copies * all_weights.astype(float)  # (trees, n)
-        under_priors = response.under_priors(y, weights)
-        under_priors = np.where(under_priors.any(axis=1, keepdims=True), under_priors, weights)
-        is_drawn = under_priors > 0
-        cell, sizes, tree = np.flatnonzero(is_drawn), is_drawn.sum(axis=1), np.arange(len(seeds))
+        copies, weights, seeds = map(np.array, zip(*samples, strict=True))
+        plain = copies * weights.astype(float)  # (trees, n)
+        weights = response.under_priors(y, plain)
+        weights = np.where(weights.any(axis=1, keepdims=True), weights, plain)
+        cell, sizes = np.flatnonzero(weights > 0), (weights > 0).sum(axis=1)
+        tree, copies = np.arange(len(seeds)), copies.take(cell).astype(np.int32)
         row = cell - (tree * len(y)).repeat(sizes)
-        draws = Draws(
-            row,
-            all_copies.take(cell).astype(np.int32),
-            weights.take(cell),
-            as_integers_if_whole(under_priors.take(cell)),
-        )
+        draws = Draws(row, copies, as_integers_if_whole(weights.take(cell)), plain.take(cell))
         return cls(draws, np.arange(len(row)), sizes, tree, subkeys(seeds, 0))
 
-    @cached_property
-    def rows(self) -> Array:
-        """Where each case is in the learning set."""
-        return self._draws.row.take(self._lines)
-
     @property
-    def copies(self) -> Array:
+    def case_copies(self) -> Array:
         """How often each case is in its tree's sample."""
-        return self._draws.copies.take(self._lines)
+        return self.draws.copies.take(self.case_lines)
 
     @property
-    def weights(self) -> Array:
+    def case_weights(self) -> Array:
         """The weight of each case, with its copies and under any priors."""
-        return self._draws.weight_under_priors.take(self._lines)
+        return self.draws.weight.take(self.case_lines)
 
-    @property
-    def weights_without_priors(self) -> Array:
-        """The weight of each case, with its copies."""
-        return self._draws.weight.take(self._lines)
-
-    def __getitem__(self, mask: Array) -> Nodes:
-        if mask.all():
+    def only(self, is_kept: Array) -> Nodes:
+        """Some of the nodes, by a mask with an entry for each."""
+        if is_kept.all():
             return self
-        lines = self._lines.compress(self.spread(mask))
-        return Nodes(self._draws, lines, self.sizes[mask], self.tree[mask], self.key[mask])
+        lines = self.case_lines.compress(self.spread(is_kept))
+        return Nodes(self.draws, lines, self.sizes[is_kept], self.tree[is_kept], self.key[is_kept])
 
-    def children(self, goes_right: Array) -> Nodes:
-        """One level down: all the left children, then all the right ones."""
-        lines = np.concatenate(
-            [self._lines.compress(~goes_right), self._lines.compress(goes_right)]
-        )
-        right_sizes = self.sums(goes_right)
-        sizes = np.concatenate([self.sizes - right_sizes, right_sizes])
+    def children(self, is_right: Array) -> Nodes:
+        """One level down, by a mask with an entry for each case: left children, then right ones."""
+        left, right = self.case_lines.compress(~is_right), self.case_lines.compress(is_right)
+        n_right, tree = self.sums(is_right), np.concatenate([self.tree, self.tree])
+        sizes = np.concatenate([self.sizes - n_right, n_right])
         keys = subkeys(self.key, FOR_CHILDREN).ravel()
-        return Nodes(self._draws, lines, sizes, np.concatenate([self.tree, self.tree]), keys)
+        return Nodes(self.draws, np.concatenate([left, right]), sizes, tree, keys)
 
     def draw_features(self, features: Array, wanted: int | None) -> Array:
         """(wanted, nodes): features drawn without replacement for each node; or (p, 1), all."""

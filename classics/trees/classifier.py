@@ -1,12 +1,13 @@
 """Classification trees, as in Breiman, Friedman, Olshen and Stone's CART and R's rpart.
 
-Three rules make the tree.
+    Splitting    take the split that lowers the impurity most         growing.py, best_splits
+    Stopping     grow a large tree, then prune it                     pruning.py
+    Assignment   give each leaf its commonest class                   response.py
+    Prediction   answer the questions from the root to a leaf         structure.py, Tree.descend
 
-    Splitting    take the split that lowers the impurity most            growing.py
-    Stopping     grow a large tree, and prune it by cross-validation     pruning.py
-    Assignment   give each leaf its commonest class                      response.py
-
-The impurities are in response.py too. A first reading can skip all the other files.
+The impurities are in response.py. The search keeps its books in cases.py and candidates.py, and
+gets its running sums from numerics/cuts.py. The other files add categories, missing values,
+priors, printing and ensembles.
 """
 
 from collections.abc import Sequence
@@ -23,11 +24,11 @@ from classics.core.splits import Folds, assign_folds, generator, seeds
 from classics.core.text import listing, matrix_table, sections
 from classics.numerics.arrays import Array, Data, Seed, largest, ratio
 from classics.trees.cases import LearningSet, Sample, Settings
-from classics.trees.coding import Coding
+from classics.trees.categories import Coding
 from classics.trees.growing import grow
 from classics.trees.nodes import Node, as_text, depth_that_fits, summed_gains
 from classics.trees.priors import ClassesWithCosts
-from classics.trees.pruning import PruningPath, pruned, pruning_path
+from classics.trees.pruning import PruningPath, pruned_at, pruning_path
 from classics.trees.response import CRITERIA, Classes
 from classics.trees.structure import Tree
 from classics.trees.surrogates import with_surrogates
@@ -36,13 +37,19 @@ from classics.trees.surrogates import with_surrogates
 class ClassificationTree(ProbabilisticClassifier):
     """A binary tree on numbers and categories, either of which may be missing.
 
-    `criterion` is "gini", "entropy" or "misclassification". `prune` is None, a number α, or
-    "min" or "1se" to choose α by cross-validation in `folds`. `min_split` and `min_leaf`
-    count rows, whatever their weights. `categorical` names columns whose numbers stand for
-    categories; columns of words need no naming.
+    It splits where n_left I(left) + n_right I(right) is least, for the impurity I that `criterion`
+    names. As in rpart, a split that gains nothing is never made, so four points in XOR stay one
+    leaf. `fit` checks its input and calls `_learn`, with y as 0 … K − 1. `predict` names the
+    classes from `_decide`, and `predict_proba` gives `_probabilities`.
 
-    Of equally good splits it takes the earliest column and the lowest threshold. Ensembles
-    set `random_ties`, and a forest `max_features`: "sqrt", a count or a share of the features.
+    criterion            "gini", "entropy" or "misclassification": a key of `CRITERIA`
+    prune                None, the cost α of a leaf, or "min" or "1se" to choose α in `folds`
+    max_depth            the most questions on a path
+    min_split, min_leaf  the fewest rows in a node that is split, and in a leaf
+    categorical          columns whose numbers stand for categories; words need no naming
+    priors, loss         the class probabilities, and the (K, K) costs of mistakes
+    max_features         "sqrt", a count or a share: the features drawn at each node, for a forest
+    random_ties          of equally good features take a random one, not the earliest
 
     After `fit`: `root_`, `n_leaves_`, `depth_`, `alpha_`, `pruning_path_` and `importance_`.
 
@@ -91,16 +98,16 @@ class ClassificationTree(ProbabilisticClassifier):
 
         (full_tree,) = grow([sample], cases, settings)
         self._source = Source(cases, sample, full_tree, deepcopy(self.folds), deepcopy(groups))
+        self._alpha, self._tree = None, full_tree
 
-        if self.prune is None:
-            self._alpha, self._tree = None, full_tree
-            return
-        if isinstance(self.prune, str):
+        if isinstance(self.prune, str):  # the least cross-validated risk, or within one SE of it
             rule, path = check_choice(self.prune, "prune", RULES), self._cross_validated()
             self._alpha = float(path.alpha[choose(path.cv_risk, path.cv_se, rule)])
-        else:
+        elif self.prune is not None:
             self._alpha = check_number(self.prune, "prune")
-        self._tree = pruned(full_tree, settings.response, self._alpha)
+        if self._alpha is not None:
+            (subtree,) = pruned_at([self._alpha], full_tree, settings.response)
+            self._tree = full_tree.cut_back(subtree.splits, subtree.leaves)
 
     def _decide(self, X: Array) -> Array:
         return self._tree.prediction[self._leaves(X)]
@@ -111,7 +118,7 @@ class ClassificationTree(ProbabilisticClassifier):
 
     def _leaves(self, X: Array) -> Array:
         X = self._coding.coded(X)
-        if np.isnan(X.min()):
+        if np.isnan(X.min()):  # some value is missing
             add_surrogates([self])
         return self._tree.leaves(X)
 

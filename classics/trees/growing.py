@@ -1,9 +1,16 @@
-"""Recursive partitioning: find a node's best split, divide its cases, and treat each part alike.
+"""Growing a tree: find each node's best split, divide its cases, and treat the children alike.
 
-No node needs anything from another, so all the nodes of one depth are split together, even those
-of different trees. Python runs once a level, and the trees are those of the recursion.
+The textbook recurses. But no node needs anything from another, so we loop over the depths and
+split all the nodes of a depth together. `Nodes` keeps their cases end to end:
 
-Definition: tests/definitions/trees.py. Properties: tests/spec/test_trees.py.
+    depth 0   case_rows  [0 1 2 3 4 5 6]         one node
+              is_right   [0 1 0 0 1 1 0]
+    depth 1   case_rows  [0 2 3 6 | 1 4 5]       two nodes
+              y          [a a b a | b b b]       nodes.varies(y) is [True, False]
+
+Its attributes `case_...` have an entry for each case. `sums` and `varies` give one for each node.
+
+Definition, by recursion: tests/definitions/trees.py. Properties: tests/spec/test_trees.py.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,85 +18,78 @@ from itertools import count
 
 import numpy as np
 
-from classics.numerics.arrays import Array
 from classics.numerics.records import take
-from classics.trees.candidates import NEGLIGIBLE, best_on_each_feature
-from classics.trees.cases import LearningSet, Nodes, Sample, Settings, batches
-from classics.trees.splits import NO_FEATURE, Splits, goes_right, reader
-from classics.trees.structure import Level, Tree, assemble
+from classics.trees.candidates import Candidates
+from classics.trees.cases import NEGLIGIBLE, LearningSet, Nodes, Sample, Settings, batches
+from classics.trees.structure import NO_FEATURE, Level, Splits, Tree, goes_right, linked
 from classics.trees.surrogates import best_surrogates
 
-TINY = 1e-300  # added to a divisor, it turns 0 / 0 into 0 and changes nothing else
+
+def best_splits(nodes: Nodes, cases: LearningSet, settings: Settings) -> Splits:
+    """Each node's question "is x_j < c?" of greatest gain, where n is a weight of cases and
+
+        gain = n I(node) − n_left I(left) − n_right I(right).
+
+    For one node and one feature x, `cuts.left` is `counts[:, x.argsort()].cumsum(axis=1)` at each
+    gap between two values of x. A case that lacks x is on neither side.
+    """
+    response, y, w = settings.response, cases.y[nodes.case_rows], nodes.case_weights
+    size, impurity = response.size, response.impurity
+    counts = response.for_splitting(response.statistics(y, w))  # (K, cases): w in the row of y
+    tolerance = NEGLIGIBLE * nodes.sums(w)  # gains this close are tied
+
+    # For each pair of a node and a feature, the lowest threshold of least cost.
+    candidates = Candidates(nodes, cases, settings)
+    for cuts in candidates.every_cut(counts, settings.min_leaf, nodes.case_copies):
+        left, total = cuts.left, cuts.total  # class counts: (K, cuts) and (K, pairs)
+        right = cuts.pairs.spread(total) - left
+        n_left, n_right, n = size(left), size(right), size(total)  # never 0
+        cost = n_left * impurity(left / n_left) + n_right * impurity(right / n_right)
+        best, least_cost = cuts.least_in_each_pair(cost, tolerance)
+        candidates.record(cuts, best, gain=n * impurity(total / n) - least_cost)
+
+    # For each node, the feature of greatest gain: the earliest if they tie, or a random one.
+    greatest = candidates.gain.max(axis=0)  # (features, nodes) to (nodes,)
+    if np.isnan(greatest).any():
+        raise ValueError("The impurity gave NaN. It must allow for class proportions of 0 and 1.")
+    is_best = candidates.gain >= greatest - tolerance
+    row = nodes.draw_among(is_best) if settings.random_ties else is_best.argmax(axis=0)
+    return candidates.splits(row, tolerance)
 
 
 def grow_levels(nodes: Nodes, cases: LearningSet, settings: Settings) -> Iterator[Level]:
-    """Each depth of the trees in turn, from these roots down."""
+    """The nodes of each depth in turn, from these roots down."""
     for depth in count():
-        y = cases.y[nodes.rows]
-        sums = nodes.sums(settings.response.statistics(y, nodes.weights))  # (s, nodes)
-        level = Level(nodes.tree, sums)
+        y = cases.y[nodes.case_rows]
+        sums = nodes.sums(settings.response.statistics(y, nodes.case_weights))  # (K, nodes)
+        tree_of_node = nodes.tree
 
         # Stop: a node that is pure, too small or too deep stays a leaf.
-        may_split = nodes.varies(y)
-        if settings.min_split > 2:
-            may_split &= nodes.sums(nodes.copies) >= settings.min_split
+        may_split = nodes.varies(y) & (nodes.sums(nodes.case_copies) >= settings.min_split)
         if depth == settings.max_depth or not may_split.any():
             break
-        nodes = nodes[may_split]
+        nodes = nodes.only(may_split)
 
-        # Search: so does a node in which no split gains.
+        # Search: so does a node in which no split gains, even if a second one would, as in XOR.
         splits = best_splits(nodes, cases, settings)
         found = splits.feature != NO_FEATURE
         if not found.any():
             break
-        nodes, splits = nodes[found], take(splits, found)
+        nodes, splits = nodes.only(found), take(splits, found)
         surrogates = None if cases.is_plain else best_surrogates(nodes, splits, cases, settings)
-        parents = may_split.nonzero()[0][found]
-        yield level._replace(parents=parents, splits=splits, surrogates=surrogates)
+        yield Level(tree_of_node, sums, may_split.nonzero()[0][found], splits, surrogates)
 
         # Divide: the children are the next level.
-        is_right = goes_right(splits, surrogates, nodes.labels(), nodes.rows, reader(cases.X))
+        is_right = goes_right(splits, surrogates, nodes.owners(), cases.X, nodes.case_rows)
         nodes = nodes.children(is_right)
-    yield level
-
-
-def best_splits(nodes: Nodes, cases: LearningSet, settings: Settings) -> Splits:
-    """Each node's question "is x_j < c?" of greatest gain, which is
-
-    n I(node) − n_left I(left) − n_right I(right).
-
-    Ties go to the lowest threshold, and to the earliest feature or a random one.
-    """
-    response = settings.response
-
-    def summed_impurity(sums: Array) -> Array:
-        n = response.size(sums)
-        return n * response.impurity(sums / (n + TINY))
-
-    def impurity_after(left: Array, right: Array) -> Array:
-        return summed_impurity(left) + summed_impurity(right)
-
-    y, weights = cases.y[nodes.rows], nodes.weights
-    statistics = response.for_splitting(response.statistics(y, weights))
-    tolerance = NEGLIGIBLE * nodes.sums(weights)
-    features = nodes.draw_features(cases.features, settings.max_features)  # all, but in a forest
-
-    # The best threshold on each feature. A case that lacks the feature is on neither side.
-    candidates = best_on_each_feature(
-        nodes, features, cases, settings, statistics, impurity_after, tolerance, nodes.copies
-    )
-    gain = summed_impurity(candidates.total) - candidates.cost  # (features, nodes)
-
-    # The best of the features.
-    is_best = gain >= gain.max(axis=0) - tolerance
-    best = nodes.draw_among(is_best) if settings.random_ties else is_best.argmax(axis=0)
-    return candidates.chosen(best, np.where(gain > tolerance, gain, 0))
+    yield Level(tree_of_node, sums)  # all leaves
 
 
 def grow(samples: Sequence[Sample], cases: LearningSet, settings: Settings) -> list[Tree]:
-    """A full tree for each sample of the cases."""
+    """A full tree for each sample of the cases. A depth may hold the nodes of several trees."""
     trees = []
     for batch in batches(len(samples), cases, settings):
         roots = Nodes.roots(cases.y, samples[batch], settings.response)
-        trees += assemble(list(grow_levels(roots, cases, settings)), cases, settings.response)
+        levels = list(grow_levels(roots, cases, settings))
+        trees += linked(levels, settings.response, cases.coding.most_levels, not cases.is_plain)
     return trees

@@ -10,7 +10,7 @@ from classics.core.decision import normalised
 from classics.numerics.arrays import Array, ratio
 from classics.numerics.records import take
 from classics.trees.priors import ClassesWithCosts
-from classics.trees.splits import LEFT, NO_FEATURE, RIGHT, UNKNOWN, Splits, reader
+from classics.trees.structure import LEFT, NO_FEATURE, RIGHT, UNKNOWN, Splits
 
 DEEPEST_INDENT = 30
 
@@ -98,7 +98,7 @@ class Node:
 
     def _answer(self, splits: Splits, x: Array) -> tuple[int, str]:
         """The side to which this node's entry in `splits` sends a case, and why."""
-        side = splits.side(np.array([self.index]), np.array([0]), reader(x[None])).item()
+        side = splits.side(np.array([self.index]), x[None], np.array([0])).item()
         if side == UNKNOWN:
             return side, ""
         split = self._described(take(splits, self.index))

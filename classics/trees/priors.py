@@ -1,4 +1,4 @@
-"""Priors π and a loss matrix L in a tree. A first reading can skip this.
+"""Priors π and a loss matrix L in a tree.
 
 Priors rescale the weight of each class to its prior. A leaf takes the class of least expected
 loss. Impurity has no place for a loss, so the search for a split uses Breiman's altered priors,

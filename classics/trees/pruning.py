@@ -1,15 +1,15 @@
-"""Weakest-link pruning.
+"""Cost-complexity pruning, by cutting the weakest link.
 
 The cost of a subtree is its risk R, the mean loss on the learning set, plus α for each leaf.
-As α rises from 0, the smallest subtree of least cost shrinks through a nested sequence to
-the root. The next to go is always the branch of least
+(The textbook's R is a sum, so its α is n times ours.) As α rises from 0, the smallest subtree of
+least cost shrinks through a nested sequence to the root. The next branch to go is that of least
 
     g(t) = (R of t as a leaf − R of its branch) / (leaves of its branch − 1).
 
 Definition: tests/definitions/trees.py. Properties: tests/spec/test_pruning.py.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,38 +17,87 @@ import numpy as np
 from classics.core.text import text_table
 from classics.numerics.arrays import TIE, Array
 from classics.numerics.subtrees import Subtree
-from classics.trees.cases import LearningSet, Sample, Settings, batches
+from classics.trees.cases import LearningSet, Sample, Settings
 from classics.trees.growing import grow
-from classics.trees.response import Response
-from classics.trees.splits import reader
-from classics.trees.structure import ROOT, Tree, stacked
+from classics.trees.response import Classes
+from classics.trees.structure import ROOT, Tree
 
 
-def weakest_links(tree: Tree, response: Response) -> Iterator[tuple[float, Subtree]]:
-    """The full tree, then each smaller subtree, with the α from which it is the best."""
-    risk = node_risks(tree, response)
-    rounding = 1e-14 * risk[ROOT]
-    subtree = Subtree.whole(tree.children)
-    yield 0.0, subtree
-    while len(t := subtree.splits):
-        g = (risk[t] - subtree.sum_over_leaves_below(risk)) / (subtree.count_leaves_below() - 1)
-        alpha = g.min() if g.min() > rounding else 0.0
-        subtree = subtree.collapsed(g <= alpha * (1 + TIE) + rounding)
-        yield alpha, subtree
-
-
-def node_risks(tree: Tree, response: Response) -> Array:
+def node_risks(tree: Tree, response: Classes) -> Array:
     """R(t): what each node would add to the mean loss, as a leaf."""
     return response.risk(tree.sums.T) / response.size(tree.sums[ROOT])
 
 
-def pruned(tree: Tree, response: Response, alpha: float) -> Tree:
-    """The smallest subtree of least cost at α."""
-    for best_from, subtree in weakest_links(tree, response):
-        if best_from > alpha * (1 + TIE):
-            break
-        best = subtree
-    return tree.cut_back(best.splits, best.leaves)
+def weakest_links(tree: Tree, response: Classes) -> Iterator[tuple[float, Subtree]]:
+    """The full tree, then each smaller subtree, with the α from which it is the best.
+    A subtree lists the numbers of the nodes that are its `splits` and its `leaves`."""
+    R = node_risks(tree, response)
+    rounding = 1e-14 * R[ROOT]
+    subtree = Subtree.whole(tree.children)
+    yield 0.0, subtree
+    while len(t := subtree.splits):
+        g = (R[t] - subtree.sum_over_leaves_below(R)) / (subtree.count_leaves_below() - 1)
+        alpha = g.min() if g.min() > rounding else 0.0
+        is_weakest = g <= alpha * (1 + TIE) + rounding
+        subtree = subtree.collapsed(is_weakest)
+        yield alpha, subtree
+
+
+def pruned_at(alphas: Iterable[float], tree: Tree, response: Classes) -> Iterator[Subtree]:
+    """For each of these rising α, the smallest subtree of least cost."""
+    links = weakest_links(tree, response)
+    next_alpha, next_subtree = next(links)
+    for alpha in alphas:
+        while next_alpha <= alpha * (1 + TIE):
+            subtree = next_subtree
+            next_alpha, next_subtree = next(links, (np.nan, subtree))  # the root is the last
+        yield subtree
+
+
+def cross_validate(
+    alphas: Array, sample: Sample, fold: Array, cases: LearningSet, settings: Settings
+) -> tuple[Array, Array]:
+    """For each of these rising α, the mean loss on held-out cases and its standard error."""
+    response = settings.response
+    held_out = [fold == v for v in np.unique(fold[sample.weights > 0])]
+    if len(held_out) < 2:
+        raise ValueError("Cross-validation needs cases of positive weight in two folds.")
+    trees = grow([sample._replace(copies=~test) for test in held_out], cases, settings)
+
+    mean, mean_square = np.zeros((2, len(alphas)))
+    for test, tree in zip(held_out, trees, strict=True):
+        y, share = cases.y[test], sample.weights[test] / sample.weights.sum()
+        full_leaf = tree.leaves(cases.X[test])  # pruning only stops a case sooner on this path
+        for k, subtree in enumerate(pruned_at(alphas, tree, response)):
+            predicted = tree.prediction[subtree.leaf_above(full_leaf)]
+            loss = response.loss(y, predicted)  # 1 for a mistake
+            mean[k] += share @ loss
+            mean_square[k] += share @ loss**2
+    variance = np.maximum(mean_square - mean**2, 0)
+    return mean, np.sqrt(variance / number_of_cases(sample.weights))
+
+
+def pruning_path(
+    tree: Tree, sample: Sample, fold: Array, cases: LearningSet, settings: Settings
+) -> PruningPath:
+    """The best subtrees of a full tree, each with its risk by cross-validation."""
+    R, links = node_risks(tree, settings.response), weakest_links(tree, settings.response)
+    rows = {a: (len(s.leaves), R[s.leaves].sum()) for a, s in links}  # at α = 0, the smaller wins
+    alpha, (n_leaves, risk) = np.array(list(rows)), np.transpose(list(rows.values()))
+
+    # Each subtree is best over a range of α. The folds are pruned at its geometric mean.
+    typical_alpha = np.append(np.sqrt(alpha[:-1] * alpha[1:]), np.inf)
+    cv_risk, cv_se = cross_validate(typical_alpha, sample, fold, cases, settings)
+    columns = (alpha, n_leaves.astype(int), risk, cv_risk, cv_se)
+    return PruningPath(*(column[::-1] for column in columns))
+
+
+def number_of_cases(weights: Array) -> float:
+    """The n of a standard error: the total weight over that of one case. That is 1, as in rpart,
+    if 1 lies from the mean weight down to two SDs below it, and otherwise the nearer end.
+    So no weights, or equal weights of any size, give the number of rows."""
+    w = weights[weights > 0]
+    return float(w.sum() / np.clip(1, w.mean() - 2 * w.std(), w.mean()))
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,58 +114,3 @@ class PruningPath:
         columns = (self.n_leaves, self.alpha, self.risk, self.cv_risk, self.cv_se)
         rows = [[n, *(f"{x:.5f}" for x in rest)] for n, *rest in zip(*columns, strict=True)]
         return text_table(["leaves", "alpha", "risk", "cv risk", "cv se"], rows)
-
-
-def pruning_path(
-    tree: Tree, sample: Sample, fold: Array, cases: LearningSet, settings: Settings
-) -> PruningPath:
-    """The best subtrees of a full tree, each with its risk by cross-validation."""
-    response, risk = settings.response, node_risks(tree, settings.response)
-    # Of two subtrees at α = 0, the smaller replaces the larger.
-    steps = {a: (len(s.leaves), risk[s.leaves].sum()) for a, s in weakest_links(tree, response)}
-    alpha = np.array(list(steps))[::-1]
-    n_leaves, risks = np.array(list(steps.values()))[::-1].T
-
-    # Each fold's tree is pruned at an α typical of each subtree: the geometric mean of its range.
-    typical_alpha = np.append(np.inf, np.sqrt(alpha[1:] * alpha[:-1]))
-    totals = np.zeros((len(alpha), 2))  # of the held-out loss and of its square
-    for fold_tree, losses in _held_out_losses(sample, fold, cases, settings):
-        links = weakest_links(fold_tree, response)
-        fold_alpha, sums = zip(*((a, losses[s.leaves].sum(axis=0)) for a, s in links), strict=True)
-        totals += np.array(sums)[
-            np.searchsorted(fold_alpha, typical_alpha * (1 + TIE), "right") - 1
-        ]
-
-    cv_risk, mean_square = totals.T / sample.weights.sum()
-    variance = np.maximum(mean_square - cv_risk**2, 0)
-    cv_se = np.sqrt(variance / _number_of_cases(sample.weights))
-    return PruningPath(alpha, n_leaves.astype(int), risks, cv_risk, cv_se)
-
-
-def _held_out_losses(
-    sample: Sample, fold: Array, cases: LearningSet, settings: Settings
-) -> Iterator[tuple[Tree, Array]]:
-    """For each fold, the tree grown without it, and (nodes, 2): the summed loss and squared loss
-    of the fold's cases that pass through each node, if that node were a leaf."""
-    folds = np.flatnonzero(np.bincount(fold, sample.weights))
-    if len(folds) < 2:
-        raise ValueError("Cross-validation needs cases of positive weight in two folds.")
-    for batch in batches(len(folds), cases, settings):
-        is_held_out = fold == folds[batch, None]  # (folds, n)
-        trees = grow([sample._replace(copies=1 - out) for out in is_held_out], cases, settings)
-        together, parts = stacked(trees)
-        which_tree, row = is_held_out.nonzero()
-        leaf = together.descend(parts.starts[which_tree], row, reader(cases.X))
-        y, weights, sums = cases.y[row], sample.weights[row], np.zeros((2, len(together.depth)))
-        for i, node in together.paths(leaf):
-            loss = settings.response.loss(y[i], together.prediction[node])
-            np.add.at(sums[0], node, weights[i] * loss)
-            np.add.at(sums[1], node, weights[i] * loss**2)
-        yield from zip(trees, np.split(sums.T, parts.starts[1:]), strict=True)
-
-
-def _number_of_cases(weights: Array) -> float:
-    """A weight of 1 is one case, unless the weights are plainly on another scale: then one case
-    is the smallest weight if that is above 1, or the mean weight if that is below 1."""
-    weights = weights[weights > 0]
-    return float(weights.sum() / np.clip(1, weights.min(), weights.mean()))

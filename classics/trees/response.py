@@ -1,8 +1,6 @@
-"""What a tree needs to know about the thing that it predicts.
+"""Impurities, and the class of a leaf: all that a tree knows about what it predicts.
 
-Each case contributes a few statistics, and a node is known by their sums. For classes these are
-the weight of each class. A numeric response would sum w, w y and w y². Growing and pruning see
-nothing else. In every array of sums the first axis is the statistic, and any others list nodes.
+An impurity takes (K, m) class proportions p, and gives (m,). Each column sums to 1, and may hold 0.
 """
 
 from collections.abc import Callable
@@ -10,19 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classics.core.decision import bayes_decision, normalised
+from classics.core.decision import normalised
 from classics.numerics.arrays import Array, ratio
-from classics.numerics.first_axis import sum_of, sum_of_squares
 
 
 def gini(p: Array) -> Array:
-    """1 − Σ p_k², for (K, ...) class proportions."""
-    return 1 - sum_of_squares(p)
+    """1 − Σ p_k²"""
+    return 1 - (p**2).sum(axis=0)
 
 
 def entropy(p: Array) -> Array:
     """−Σ p_k log p_k, where 0 log 0 = 0."""
-    return -sum_of(p * np.log(p + (p == 0)))
+    return -(p * np.log(p + (p == 0))).sum(axis=0)
 
 
 def misclassification(p: Array) -> Array:
@@ -33,71 +30,43 @@ def misclassification(p: Array) -> Array:
 CRITERIA = {"gini": gini, "entropy": entropy, "misclassification": misclassification}
 
 
-class Response:
-    """The base of every kind of response."""
-
-    def statistics(self, y: Array, weights: Array) -> Array:
-        """(s, cases): what each case adds to the sums of its node."""
-        raise NotImplementedError
-
-    def size(self, sums: Array) -> Array:
-        """The weight of the node's cases."""
-        raise NotImplementedError
-
-    def impurity(self, means: Array) -> Array:
-        """I(node), from its sums over its size. It should be of the order of 1 at the root."""
-        raise NotImplementedError
-
-    def prediction(self, sums: Array) -> Array:
-        """What the node says as a leaf."""
-        raise NotImplementedError
-
-    def risk(self, sums: Array) -> Array:
-        """The summed loss of the node's cases under that prediction."""
-        raise NotImplementedError
-
-    def loss(self, y: Array, prediction: Array) -> Array:
-        """The loss of each held-out case."""
-        raise NotImplementedError
-
-    def level_scores(self, sums: Array) -> Array:
-        """(orders, ...): numbers by which to order the levels of a category (categories.py)."""
-        raise NotImplementedError
-
-    def under_priors(self, y: Array, weights: Array) -> Array:
-        """(trees, n) case weights, as priors change them (priors.py)."""
-        return weights
-
-    def for_splitting(self, statistics: Array) -> Array:
-        """The statistics as a loss changes them in the search for a split (priors.py)."""
-        return statistics
-
-
 @dataclass
-class Classes(Response):
-    """K classes. The sums are (K, ...) counts, so the means are proportions. A mistake costs 1."""
+class Classes:
+    """K classes, where a mistake costs 1. A node is known by the sums of its cases' statistics,
+    which are its (K, ...) class counts. A numeric response would sum w, w y and w y² instead."""
 
     K: int
-    criterion: Callable[[Array], Array]
+    impurity: Callable[[Array], Array]
 
     def statistics(self, y: Array, weights: Array) -> Array:
+        """(K, cases): each case's weight in the row of its class, and 0 in the others."""
         return weights * (y == np.arange(self.K)[:, None])
 
     def size(self, sums: Array) -> Array:
-        return sum_of(sums)
-
-    def impurity(self, means: Array) -> Array:
-        return self.criterion(means)
+        """The weight of a node's cases."""
+        return sums.sum(axis=0)
 
     def prediction(self, sums: Array) -> Array:
-        return bayes_decision(normalised(sums.T))
+        """A leaf's class is its commonest."""
+        return normalised(sums.T).argmax(axis=-1)
 
     def risk(self, sums: Array) -> Array:
-        return sum_of(sums) - sums.max(axis=0)
+        """The weight of the cases that a leaf gets wrong."""
+        return sums.sum(axis=0) - sums.max(axis=0)
 
     def loss(self, y: Array, prediction: Array) -> Array:
+        """The loss of each held-out case."""
         return 1.0 * (prediction != y)
 
     def level_scores(self, sums: Array) -> Array:
+        """(orders, ...): numbers by which categories.py orders the levels of a category."""
         p = ratio(sums, self.size(sums))
         return p[1:] if self.K == 2 else p
+
+    def under_priors(self, y: Array, weights: Array) -> Array:
+        """The (trees, n) weights as they are. Priors change them: see priors.py."""
+        return weights
+
+    def for_splitting(self, statistics: Array) -> Array:
+        """The statistics as they are. A loss matrix changes them: see priors.py."""
+        return statistics

@@ -5,6 +5,7 @@ are ranked once, and each NumPy call serves a level of many trees.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -14,12 +15,12 @@ from classics.core.estimator import clone
 from classics.core.parallel import Executor, run_tasks
 from classics.core.table import Table
 from classics.numerics.arrays import Array, blocks
+from classics.numerics.records import entries
 from classics.numerics.segments import Segments
 from classics.trees.cases import Sample, batches
 from classics.trees.classifier import ClassificationTree, Source, add_surrogates
 from classics.trees.growing import grow
-from classics.trees.splits import NO_FEATURE, Reader, reader
-from classics.trees.structure import DESCENDING, Tree, stacked
+from classics.trees.structure import DESCENDING, NO_FEATURE, Tree, stacked
 
 
 def is_unpruned_tree(estimator: Any) -> bool:
@@ -66,7 +67,7 @@ def leaves_together(models: Sequence[Any], X: Array, rows: Sequence[Array]) -> I
     for some, tree, roots in _stacks(models, X, len(rows[0])):
         lists = Segments(np.array([len(each) for each in rows[some]]))
         start = lists.spread(roots)
-        leaves = tree.descend(start, np.concatenate(rows[some]), reader(X)) - start
+        leaves = tree.descend(start, X, np.concatenate(rows[some])) - start
         yield from (leaves[part] for part in lists.slices())
 
 
@@ -78,14 +79,10 @@ def decisions_with_one_feature_swapped(
     X = models[0]._coding.coded(X)
     for some, tree, roots in _stacks(models, X, 2 * len(rows[0])):
         lists = Segments(np.array([len(each) for each in rows[some]]))
-        start, own, other = (
-            lists.spread(roots),
-            np.concatenate(rows[some]),
-            np.concatenate(donors[some]),
-        )
-        i, j = _features_on_paths(tree, tree.descend(start, own, reader(X)), X.shape[1])
-        read = partial(_read_swapped, reader(X), own[i], other[i], j)
-        said = tree.prediction[tree.descend(start[i], np.arange(len(i)), read)]
+        start, own = lists.spread(roots), np.concatenate(rows[some])
+        i, j = _features_on_paths(tree, tree.descend(start, X, own), X.shape[1])
+        swapped = _Swapped(X, own[i], np.concatenate(donors[some])[i], j)
+        said = tree.prediction[tree.descend(start[i], swapped, np.arange(len(i)))]
         ends = i.searchsorted(lists.starts[1:])
         i -= lists.spread(lists.starts)[i]
         yield from zip(np.split(i, ends), np.split(j, ends), np.split(said, ends), strict=True)
@@ -111,15 +108,26 @@ def _features_on_paths(tree: Tree, leaf: Array, p: int) -> tuple[Array, Array]:
     asked = tree.splits.feature[:, None]
     if tree.surrogates:
         asked = np.hstack([asked, tree.surrogates.splits.feature])
-    pairs = [leaf[:0]]
-    for i, node in tree.paths(leaf):
-        features = asked[node]
+    parent, splits = np.full(len(asked), -1), np.flatnonzero(tree.is_split)
+    parent[tree.children[splits]] = splits[:, None]
+    i, node, pairs = np.arange(len(leaf)), leaf, []
+    while len(node):
+        features, has_parent = asked[node], parent[node] >= 0
         pairs.append((i[:, None] * p + features)[features != NO_FEATURE])
+        i, node = i[has_parent], parent[node[has_parent]]
     ascending = np.sort(np.concatenate(pairs))
     return np.divmod(ascending[np.diff(ascending, prepend=-1) > 0], p)
 
 
-def _read_swapped(
-    read: Reader, own: Array, other: Array, swapped: Array, i: Array, j: Array
-) -> Array:
-    return read(np.where(j == swapped.take(i), other.take(i), own.take(i)), j)
+@dataclass
+class _Swapped:
+    """X[own], but with one feature of each row taken from X[donor]; too large to write out."""
+
+    X: Array
+    own: Array
+    donor: Array
+    feature: Array
+
+    def __getitem__(self, cell: tuple[Array, Array]) -> Array:
+        i, j = cell
+        return entries(self.X, np.where(j == self.feature[i], self.donor[i], self.own[i]), j)

@@ -8,11 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from classics.numerics.cuts import cheapest_cuts
-from classics.numerics.first_axis import sum_of, sum_of_squares
+from classics.numerics.cuts import _a_line_for_each_row, threshold_cuts
 from classics.numerics.keyed_random import integers_below, random_subsets, random_true, subkeys
 from classics.numerics.ranks import RankedColumns
-from classics.numerics.records import join, put, take
+from classics.numerics.records import entries, join, put, take
 from classics.numerics.segments import Segments, as_integers_if_whole
 from classics.numerics.subtrees import Subtree
 from tests.strategies import generators
@@ -30,8 +29,7 @@ def test_segments_do_to_each_piece_what_numpy_does_to_an_array(rng):
     parts = [values[part] for part in pieces.slices()]
     assert_allclose(pieces.sums(values), [part.sum() for part in parts])
     assert_array_equal(pieces.varies(values), [len(set(part)) > 1 for part in parts])
-    first_least = pieces.first_true((values == pieces.spread(pieces.minima(values)))[None])
-    assert_array_equal(first_least[0] - pieces.starts, [part.argmin() for part in parts])
+    assert_array_equal(pieces.minima(values), [part.min() for part in parts])
     whole, unit = pieces.in_whole_units(values)
     assert_allclose(whole * pieces.spread(unit), values, rtol=1e-13)
 
@@ -43,13 +41,16 @@ def test_short_integers_are_used_only_where_no_sum_can_change(values):
 
 
 @given(generators, st.sampled_from([7, 2**20, 2**30]))
-def test_packed_keys_sort_each_segment_whether_they_are_short_or_long(rng, highest):
-    """Segment, value and place are the digits of one integer, so it sorts as the triple does."""
-    pieces = Segments(rng.integers(1, 20, 6))
-    values = rng.integers(highest, size=(3, pieces.ends[-1]), endpoint=True).astype(np.int32)
-    order, ascending = pieces.sorter(highest)(values)
-    assert_array_equal(order, [np.lexsort((row, pieces.labels())) for row in values])
-    assert_array_equal(ascending, np.take_along_axis(values, order, axis=1))
+def test_packed_keys_sort_each_list_whether_they_are_short_or_long(rng, highest):
+    """List, rank and place are the digits of one integer, so it sorts as the triple does."""
+    lists = Segments(rng.integers(1, 20, 6))
+    rows = np.arange(lists.ends[-1])
+    X = RankedColumns(np.zeros((len(rows), 3)))
+    X.missing, X.ranks = highest, rng.integers(highest + 1, size=(3, len(rows)), dtype=np.int32)
+    ((_, order, ranks, _),) = _a_line_for_each_row(X, rows, lists, np.c_[:3], rows[None])
+    expected = np.array([np.lexsort((row, lists.owners())) for row in X.ranks])
+    assert_array_equal(order[0], expected.ravel())
+    assert_array_equal(ranks, np.take_along_axis(X.ranks, expected, axis=1).ravel())
 
 
 @given(generators)
@@ -74,15 +75,20 @@ def test_the_cheapest_cut_is_the_lowest_of_least_cost_among_all_cuts(rng, values
     def cost(left, right):
         return abs(left[0] - right[1])
 
-    cuts = cheapest_cuts(ranked, rows, lists, columns, amounts, cost, np.full(4, 1e-9))
+    found = {}
+    for cuts in threshold_cuts(ranked, rows, lists, columns, amounts):
+        costs = cost(cuts.left, cuts.pairs.spread(cuts.total) - cuts.left)
+        best, least = cuts.least_in_each_pair(costs, np.full(4, 1e-9))
+        found |= zip(cuts.pair, zip(least, *cuts.ranks_around(best), strict=True), strict=True)
     for (f, g), j in np.ndenumerate(columns):
         x, own = X[rows[lists.slices()[g]], j], amounts[:, lists.slices()[g]]
         distinct = np.unique(x[~np.isnan(x)])
         costs = np.array([cost(own @ (x <= v), own @ (x > v)) for v in distinct[:-1]], float)
-        assert cuts.cost[f, g] == pytest.approx(costs.min(initial=np.inf), abs=1e-9)
+        least, *ranks = found.get(4 * f + g, [np.inf])
+        assert least == pytest.approx(costs.min(initial=np.inf), abs=1e-9)
         if len(costs):
             best = np.argmax(costs <= costs.min() + 1e-9)
-            around = ranked.value(j, [cuts.below[f, g], cuts.above[f, g]])
+            around = ranked.value(j, ranks)
             assert_array_equal(around, distinct[best : best + 2])
 
 
@@ -98,7 +104,10 @@ def test_a_subtree_sums_over_branches_as_a_recursion_does(rng):
     def leaves(t):
         return [t] if children[t][0] == t else [*leaves(child) for child in children[t]]
 
+    below = {t: leaves(t) for t in range(len(children))}
     while len(subtree.splits):
+        for t in subtree.leaves:
+            assert (subtree.leaf_above(below[t]) == t).all()
         assert subtree.leaves.tolist() == leaves(0)
         branches = [leaves(t) for t in subtree.splits]
         assert_allclose(subtree.sum_over_leaves_below(values), [values[b].sum() for b in branches])
@@ -109,10 +118,10 @@ def test_a_subtree_sums_over_branches_as_a_recursion_does(rng):
         subtree = subtree.collapsed(which)
 
 
-@given(generators, st.integers(1, 3))
-def test_sums_along_the_first_axis_are_numpys(rng, length):
-    x = rng.random((length, 2, 3))
-    assert_allclose([sum_of(x), sum_of_squares(x)], [x.sum(axis=0), (x**2).sum(axis=0)])
+@given(generators)
+def test_entries_are_those_of_numpys_indexing(rng):
+    M, i, j = rng.random((4, 3)), rng.integers(4, size=9), rng.integers(3, size=9)
+    assert_array_equal(entries(M, i, j), M[i, j])
 
 
 def test_records_are_indexed_joined_and_assigned_field_by_field():

@@ -8,10 +8,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
 from classics.trees.cases import LearningSet, Sample, Settings
-from classics.trees.coding import Coding
+from classics.trees.categories import Coding
 from classics.trees.growing import grow
 from classics.trees.pruning import weakest_links
-from classics.trees.response import Response
+from classics.trees.response import Classes
 from tests.definitions import trees as definition
 from tests.strategies import (
     CATEGORICAL,
@@ -233,15 +233,15 @@ def test_a_numeric_split_beside_categories_is_the_best_cut_of_its_feature(sample
     assert all(node.counts.sum() >= min_leaf for _, node in tree.root_.walk() if node.depth)
 
 
-class LeastSquares(Response):
+class LeastSquares(Classes):
+    def __init__(self):
+        super().__init__(3, lambda means: means[2] - means[1] ** 2)
+
     def statistics(self, y, weights):
         return np.array([weights, weights * y, weights * y**2])
 
     def size(self, sums):
         return sums[0]
-
-    def impurity(self, means):
-        return means[2] - means[1] ** 2
 
     def prediction(self, sums):
         return sums[1] / sums[0]
