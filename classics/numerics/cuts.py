@@ -19,7 +19,7 @@ from classics.numerics.ranks import RankedColumns
 from classics.numerics.segments import Segments
 
 FEW_VALUES = 64
-AT_ONCE = 2**16  # numbers, so that they stay in the cache
+AT_ONCE = 2**15  # numbers, so that they stay in the cache
 type Lines = Iterator[tuple[slice, Array, Array, Segments]]  # columns, amounts, ranks, pairs
 
 
@@ -74,14 +74,15 @@ def threshold_cuts(
         lines = _a_line_for_each_row(X, rows, lists, columns, whole)
 
     for some, running, ranks, pairs in lines:
-        owner, last = np.arange(len(pairs)) % len(lists), pairs.ends - 1
+        owner, last = np.tile(np.arange(len(lists)), len(columns[some])), pairs.ends - 1
         is_cut = np.empty(len(ranks), dtype=bool)
         is_cut[:-1], is_cut[last] = ranks[:-1] < ranks[1:], False
         if X.has_missing:
             is_cut[:-1] &= ranks[1:] != X.missing
             running *= ranks != X.missing
         total = pairs.sums(running) if X.has_missing else list_totals.take(owner, axis=1)
-        running[:, last] -= total  # so that the next pair starts from 0
+        for line, line_total in zip(running, total, strict=True):
+            line[last] -= line_total  # so that the next pair starts from 0
         running.cumsum(axis=1, out=running, dtype=running.dtype)
 
         place = is_cut.nonzero()[0]
@@ -141,7 +142,7 @@ def sums_by_rank(
     statistic, position = (amounts != 0).nonzero()  # zeros add nothing
     addends, owner = amounts[statistic, position], lists.owners()[position]
     s, width = len(amounts), len(lists) * (values + 1)
-    for some in blocks(len(columns), len(position) + s * width, 2 * AT_ONCE):
+    for some in blocks(len(columns), len(position) + s * width, 4 * AT_ONCE):
         ranks = _ranks(X, rows, lists, columns[some]).take(position, axis=1)
         f = len(ranks)
         cells = np.minimum(ranks, values) + (statistic * f * width + owner * (values + 1))

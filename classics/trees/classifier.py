@@ -19,8 +19,10 @@ import numpy as np
 from classics.core.checks import as_weights, check_choice, check_count, check_number
 from classics.core.choice import RULES, choose
 from classics.core.decision import Loss, Priors, checked_loss, class_priors, normalised
+from classics.core.features import NUMERAL, as_table
 from classics.core.models import ProbabilisticClassifier
 from classics.core.splits import Folds, assign_folds, generator, seeds
+from classics.core.table import Table
 from classics.core.text import listing, matrix_table, sections
 from classics.numerics.arrays import Array, Data, Seed, largest, ratio
 from classics.trees.cases import LearningSet, Sample, Settings
@@ -227,7 +229,12 @@ class ClassificationTree(ProbabilisticClassifier):
 
     def explain(self, case: Data) -> str:
         """Why one case gets its class: a row of a table, or a table of one row."""
-        if np.ndim(case) != 2:
+        words = [word for levels in self.levels_.values() for word in levels]
+        if isinstance(case, list | tuple) and words and all(map(NUMERAL.fullmatch, words)):
+            table = as_table(case if np.ndim(case) == 2 else [case])  # categories, not their codes
+            is_whole = table.shape[1] == self.n_features_in_
+            case = Table(table, self.feature_names_, table.levels) if is_whole else table
+        elif np.ndim(case) != 2:
             case = case.to_frame().T if hasattr(case, "to_frame") else [list(case)]
         X = self._new_cases(case)
         if len(X) != 1:

@@ -14,12 +14,12 @@ from classics.numerics.arrays import Array, ratio
 
 def gini(p: Array) -> Array:
     """1 − Σ p_k²"""
-    return 1 - (p**2).sum(axis=0)
+    return 1 - over_classes(p**2)
 
 
 def entropy(p: Array) -> Array:
     """−Σ p_k log p_k, where 0 log 0 = 0."""
-    return -(p * np.log(p + (p == 0))).sum(axis=0)
+    return -over_classes(p * np.log(p + (p == 0)))
 
 
 def misclassification(p: Array) -> Array:
@@ -28,6 +28,11 @@ def misclassification(p: Array) -> Array:
 
 
 CRITERIA = {"gini": gini, "entropy": entropy, "misclassification": misclassification}
+
+
+def over_classes(x: Array) -> Array:
+    """x.sum(axis=0), which for two classes is quicker written out."""
+    return x[0] + x[1] if len(x) == 2 else x.sum(axis=0)
 
 
 @dataclass
@@ -44,7 +49,7 @@ class Classes:
 
     def size(self, sums: Array) -> Array:
         """The weight of a node's cases."""
-        return sums.sum(axis=0)
+        return over_classes(sums)
 
     def prediction(self, sums: Array) -> Array:
         """A leaf's class is its commonest."""

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import classics as c
+from classics.trees.response import CRITERIA, gini
 
 R, Tree = np.random.default_rng, c.ClassificationTree
 y_rare = 1 * (np.arange(300) < 30)
@@ -165,3 +166,29 @@ def test_copies_and_groups_leave_together():
     for ensemble in (c.Bagging(c.KNN([1, 25]), 3), c.AdaBoost(c.KNN([1, 25]), 1, True)):
         ensemble.set_params(random_state=0).fit(X, y, groups=groups)
         assert {member.k_ for member in ensemble.estimators_} == {25}
+
+
+def test_one_weight_moves_the_standard_error_but_little():
+    weights = np.full(300, 2.0)
+    before = Tree(max_depth=0).fit(X_rare, y_rare, weights).pruning_path_.cv_se
+    weights[-1] = 1
+    after = Tree(max_depth=0).fit(X_rare, y_rare, weights).pruning_path_.cv_se
+    assert_allclose(after, before, rtol=0.05)
+
+
+def test_an_impurity_sees_only_proportions_and_is_told_if_it_gives_nan(heart, monkeypatch):
+    def checked_gini(p):
+        assert p.min() >= 0
+        assert_allclose(p.sum(axis=0), 1)
+        return gini(p)
+
+    monkeypatch.setitem(CRITERIA, "checked", checked_gini)
+    monkeypatch.setitem(CRITERIA, "broken", lambda p: np.where(p[0] == 0, np.nan, gini(p)))
+    Tree("checked", min_leaf=2).fit(heart.X, heart.y, R(0).exponential(size=303) ** 9)
+    with pytest.raises(ValueError, match="impurity gave NaN"):
+        Tree("broken").fit(X_rare, y_rare)
+
+
+def test_a_plain_list_is_explained_by_its_numbered_categories():
+    tree = Tree().fit(c.Table(np.c_[[0, 1, 2]], ["grade"], {0: ("1", "2", "5")}), [0, 1, 0])
+    assert "grade = 2 (it is 2)" in tree.explain([2])
