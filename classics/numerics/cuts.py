@@ -20,7 +20,7 @@ from classics.numerics.segments import Segments
 
 FEW_VALUES = 64
 AT_ONCE = 2**15  # numbers, so that they stay in the cache
-type Lines = Iterator[tuple[slice, Array, Array, Segments]]  # columns, amounts, ranks, pairs
+type Lines = Iterator[tuple[slice, Array, Array, Array]]  # columns, amounts, ranks, ends of pairs
 
 
 @dataclass
@@ -73,20 +73,21 @@ def threshold_cuts(
     else:
         lines = _a_line_for_each_row(X, rows, lists, columns, whole)
 
-    for some, running, ranks, pairs in lines:
-        owner, last = np.tile(np.arange(len(lists)), len(columns[some])), pairs.ends - 1
+    for some, running, ranks, ends in lines:
+        owner, last = np.arange(len(ends)) % len(lists), ends - 1
         is_cut = np.empty(len(ranks), dtype=bool)
         is_cut[:-1], is_cut[last] = ranks[:-1] < ranks[1:], False
+        total = list_totals.take(owner, axis=1)
         if X.has_missing:
             is_cut[:-1] &= ranks[1:] != X.missing
             running *= ranks != X.missing
-        total = pairs.sums(running) if X.has_missing else list_totals.take(owner, axis=1)
+            total = Segments(np.diff(ends, prepend=0)).sums(running)
         for line, line_total in zip(running, total, strict=True):
             line[last] -= line_total  # so that the next pair starts from 0
         running.cumsum(axis=1, out=running, dtype=running.dtype)
 
         place = is_cut.nonzero()[0]
-        n_cuts = place.searchsorted(pairs.ends)
+        n_cuts = place.searchsorted(ends)
         n_cuts[1:] -= n_cuts[:-1].copy()
         if len(pair := n_cuts.nonzero()[0]):
             pairs, owner = Segments(n_cuts[pair]), owner[pair]
@@ -119,8 +120,8 @@ def _a_line_for_each_row(
             keys.sort()
             keys -= lowest_key
             order, ranks = first + (keys & mask), keys >> shift
-        pairs = Segments(np.tile(lists.sizes, len(order)))
-        yield some, amounts.take(order.ravel(), axis=1, mode="wrap"), ranks.ravel(), pairs
+        ends = np.arange(0, order.size, len(rows))[:, None] + lists.ends
+        yield some, amounts.take(order.ravel(), axis=1, mode="wrap"), ranks.ravel(), ends.ravel()
 
 
 def _a_line_for_each_value(
@@ -131,7 +132,7 @@ def _a_line_for_each_value(
     for some, table in sums_by_rank(X, rows, lists, columns, amounts, values):
         pair, rank = (is_taken := table.any(axis=0)).nonzero()
         sums = table.reshape(len(table), -1).compress(is_taken.ravel(), axis=1)
-        yield some, sums, ranks[rank], Segments(np.bincount(pair))
+        yield some, sums, ranks[rank], np.bincount(pair).cumsum()
 
 
 def sums_by_rank(

@@ -64,9 +64,11 @@ def grow_levels(nodes: Nodes, cases: LearningSet, settings: Settings) -> Iterato
         sums = nodes.sums(settings.response.statistics(y, nodes.case_weights))  # (K, nodes)
         tree_of_node = nodes.tree
 
-        # Stop: a node that is pure, too small or too deep stays a leaf.
+        # Stop: a node that is too deep, pure or too small stays a leaf.
+        if depth == settings.max_depth:
+            break
         may_split = nodes.varies(y) & (nodes.sums(nodes.case_copies) >= settings.min_split)
-        if depth == settings.max_depth or not may_split.any():
+        if not may_split.any():
             break
         nodes = nodes.only(may_split)
 
