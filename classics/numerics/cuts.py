@@ -19,7 +19,7 @@ from classics.numerics.ranks import RankedColumns
 from classics.numerics.segments import Segments
 
 FEW_VALUES = 64
-AT_ONCE = 2**15  # numbers, so that they stay in the cache
+AT_ONCE, TILE = 2**17, 2**15  # numbers sorted, and handed on, at a time: they stay in the cache
 type Lines = Iterator[tuple[slice, Array, Array, Array]]  # columns, amounts, ranks, ends of pairs
 
 
@@ -87,17 +87,18 @@ def threshold_cuts(
         running.cumsum(axis=1, out=running, dtype=running.dtype)
 
         place = is_cut.nonzero()[0]
-        n_cuts = place.searchsorted(ends)
-        n_cuts[1:] -= n_cuts[:-1].copy()
-        if len(pair := n_cuts.nonzero()[0]):
-            pairs, owner = Segments(n_cuts[pair]), owner[pair]
-            left = running.take(place, axis=1, mode="wrap").astype(float)
-            total = total.take(pair, axis=1).astype(float)
+        cuts_before = np.append(0, place.searchsorted(ends))
+        n_cuts = cuts_before[1:] - cuts_before[:-1]
+        has_cuts = (n_cuts > 0).nonzero()[0]
+        for part in blocks(len(has_cuts), len(running) * len(place) // (len(has_cuts) or 1), TILE):
+            pair = has_cuts[part]
+            at, its_list = place[cuts_before[pair[0]] : cuts_before[pair[-1] + 1]], owner.take(pair)
+            left = running.take(at, axis=1, mode="wrap").astype(float)
+            both, pairs = total.take(pair, axis=1).astype(float), Segments(n_cuts.take(pair))
             if unit is not None:
-                left *= unit if len(lists) == 1 else pairs.spread(unit[:, owner])
-                total *= unit[:, owner]
-            pair += some.start * len(lists)
-            yield Thresholds(left, total, pairs, pair, owner, ranks, place)
+                left *= unit if len(lists) == 1 else pairs.spread(unit[:, its_list])
+                both *= unit[:, its_list]
+            yield Thresholds(left, both, pairs, pair + some.start * len(lists), its_list, ranks, at)
 
 
 def _a_line_for_each_row(
@@ -143,7 +144,7 @@ def sums_by_rank(
     statistic, position = (amounts != 0).nonzero()  # zeros add nothing
     addends, owner = amounts[statistic, position], lists.owners()[position]
     s, width = len(amounts), len(lists) * (values + 1)
-    for some in blocks(len(columns), len(position) + s * width, 4 * AT_ONCE):
+    for some in blocks(len(columns), len(position) + s * width, AT_ONCE):
         ranks = _ranks(X, rows, lists, columns[some]).take(position, axis=1)
         f = len(ranks)
         cells = np.minimum(ranks, values) + (statistic * f * width + owner * (values + 1))

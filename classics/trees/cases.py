@@ -15,7 +15,7 @@ from classics.trees.response import Classes
 
 MOST_CASES = 2_000_000
 NEGLIGIBLE = 1e-12  # of a node's weight: a gain this small is rounding
-BATCH = 2**17  # numbers in an array, for all the trees that grow together
+BATCH = 2**18  # numbers in an array, for all the trees that grow together
 FOR_CHILDREN, FOR_FEATURES, FOR_TIES = np.array([[0], [1]]), 2, 3  # the uses of a node's key
 
 
