@@ -9,7 +9,7 @@ akin to LARS that moves all the b_j at once. The minimum is the same: tests/defi
 has the coordinate descent, and tests/spec/test_linear.py compares the two.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -43,7 +43,25 @@ def proximal_newton(
     tolerance: float = TOLERANCE,
     equations: NewtonEquations | None = None,  # of this Z: a path passes them on, to save time
 ) -> Fit:
-    """Step until the lasso's term balances the gradient g of the rest, which marks the minimum:
+    """The fit at which `proximal_steps` end."""
+    steps = proximal_steps(Z, family, l1, l2, start, tolerance, equations or NewtonEquations(Z))
+    for count, fit in enumerate(steps):  # noqa: B007  (the last is the answer)
+        if count == MOST_STEPS:
+            warn(f"The fit stopped short, after {MOST_STEPS} steps.")
+            break
+    return fit
+
+
+def proximal_steps(
+    Z: Array,
+    family: Family,
+    l1: Array,
+    l2: Array,
+    start: Array,
+    tolerance: float,
+    equations: NewtonEquations,
+) -> Iterator[Fit]:
+    """The start and each step, until the lasso's term balances the gradient g of the rest:
 
     g + l1 sign(b) = 0  where b ≠ 0,        |g| ≤ l1  where b = 0.
     """
@@ -53,14 +71,15 @@ def proximal_newton(
         loss, penalty = family.loss(eta), (np.abs(b) @ l1 + b**2 @ l2 / 2).sum()
         return Fit(b, loss, loss + penalty, *family.derivatives(eta))
 
-    fit, equations = fit_at(start), equations or NewtonEquations(Z)
+    fit = fit_at(start)
     has_lasso, tolerance = l1.any(), tolerance * family.scale
-    for _ in range(MOST_STEPS):
+    while True:
+        yield fit
         b, slope, W = fit.b, fit.slope, fit.W  # for two classes, w (μ − y) and w μ (1 − μ)
         gradient = slope @ Z + l2 * b
         unbalanced = np.abs(gradient + l1 * np.sign(b)) - l1 * (b == 0)
         if unbalanced.max() <= tolerance:
-            return fit
+            return
 
         solve = partial(equations.solve, W, l2)  # solve(v) is H⁻¹ v, for H = Zᵀ W Z + diag(l2)
         if has_lasso:
@@ -71,8 +90,6 @@ def proximal_newton(
         at_most = fit.objective + ROUNDING * family.scale**2
         while (fit := fit_at(b + step)).objective > at_most:  # a whole step may overshoot
             step = step / 2
-    warn(f"The fit stopped short, after {MOST_STEPS} steps.")
-    return fit
 
 
 def active_set_step(

@@ -9,6 +9,9 @@ For two classes, with μ = 1 / (1 + exp −η) and case weights w, a step is
 The new b is also the least squares fit to η + (y − μ) / μ (1 − μ) with weights W: hence IRLS.
 """
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
 from classics.core.checks import warn
@@ -22,16 +25,17 @@ TOLERANCE = 1e-11  # a gradient this small is 0, in units of the family's scale
 ROUNDING = 1e-14  # a rise this small is no rise, in the same units squared
 
 
-def newton(Z: Array, family: Family) -> tuple[Array, bool]:
-    """The b of greatest likelihood, and whether the classes are separable, so that none is."""
-    b, step = np.zeros((2, family.outputs, Z.shape[1]))
-    b[:, 0] = family.null_scores()  # start from the best intercept
-    for _ in range(MOST_STEPS):
+def newton_steps(Z: Array, family: Family) -> Iterator[Array]:
+    """The start, and then b after each step, until the gradient vanishes."""
+    b = np.zeros((family.outputs, Z.shape[1]))
+    b[:, 0] = family.null_scores()  # the best intercept
+    while True:
+        yield b
         eta = b @ Z.T
         slope, W = family.derivatives(eta)  # w (μ − y) and w μ (1 − μ)
         gradient = slope @ Z
-        if is_level := np.abs(gradient).max() <= TOLERANCE * family.scale:
-            break
+        if np.abs(gradient).max() <= TOLERANCE * family.scale:
+            return
         H = hessian(Z, W) + JITTER * np.eye(b.size)  # Zᵀ W Z, kept from being singular
         step = -np.linalg.solve(H, gradient.ravel()).reshape(b.shape)
         at_most = family.loss(eta) + ROUNDING * family.scale**2
@@ -39,8 +43,13 @@ def newton(Z: Array, family: Family) -> tuple[Array, bool]:
             step = step / 2
         b = b + step
 
-    is_separable = _is_separable(family, eta, last_move=step @ Z.T)
-    if not (is_level or is_separable):
+
+def newton(Z: Array, family: Family) -> tuple[Array, bool]:
+    """The b at which the steps end, and whether the classes are separable, so that none is best."""
+    path = list(islice(newton_steps(Z, family), 1 + MOST_STEPS))
+    b, before = path[-1], path[-2:][0]
+    is_separable = _is_separable(family, b @ Z.T, last_move=(b - before) @ Z.T)
+    if len(path) > MOST_STEPS and not is_separable:
         warn(f"The fit stopped short, after {MOST_STEPS} steps.")
     if family.outputs > 1:  # adding the same to every class changes no probability
         b = b - b.mean(axis=0)

@@ -101,7 +101,7 @@ class SVM(ScoringClassifier):
         least_b, greatest_b = dual.intercepts()
         b = (least_b + greatest_b) / 2
         is_support = dual.a != 0
-        support = rows[is_support].astype(np.int32)
+        support = rows[is_support].astype(np.min_scalar_type(len(labels)))  # to save memory
         return Machine(support, dual.a[is_support], b, dual.objective(), rounding_in_f(dual))
 
     def _f(self, X: Array) -> Iterator[Array]:
