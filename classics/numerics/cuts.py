@@ -66,7 +66,7 @@ def threshold_cuts(
     >>> next(threshold_cuts(X, np.arange(4), one, np.array([[0]]), np.array([[1, 2, 4, 8]]))).left
     array([[ 2., 10.]])
     """
-    whole, unit = lists.in_whole_units(amounts)
+    whole, unit = lists.in_whole_units(amounts)  # integers, whose running sums are exact
     values, list_totals = int(X.n_values[columns].max()), lists.sums(whole)
     if values <= FEW_VALUES and values * len(lists) < len(rows) and whole.any(axis=0).all():
         lines = _a_line_for_each_value(X, rows, lists, columns, whole, values)
@@ -74,6 +74,7 @@ def threshold_cuts(
         lines = _a_line_for_each_row(X, rows, lists, columns, whole)
 
     for some, running, ranks, ends in lines:
+        # A cut follows each line whose value is below the next one's.
         owner, last = np.arange(len(ends)) % len(lists), ends - 1
         is_cut = np.empty(len(ranks), dtype=bool)
         is_cut[:-1], is_cut[last] = ranks[:-1] < ranks[1:], False
@@ -82,23 +83,30 @@ def threshold_cuts(
             is_cut[:-1] &= ranks[1:] != X.missing
             running *= ranks != X.missing
             total = Segments(np.diff(ends, prepend=0)).sums(running)
-        for line, line_total in zip(running, total, strict=True):
-            line[last] -= line_total  # so that the next pair starts from 0
+
+        # One cumsum serves all the pairs, if each takes its total away again at its end.
+        for sums, sums_in_pair in zip(running, total, strict=True):
+            sums[last] -= sums_in_pair
         running.cumsum(axis=1, out=running, dtype=running.dtype)
 
-        place = is_cut.nonzero()[0]
-        cuts_before = np.append(0, place.searchsorted(ends))
-        n_cuts = cuts_before[1:] - cuts_before[:-1]
-        has_cuts = (n_cuts > 0).nonzero()[0]
-        for part in blocks(len(has_cuts), len(running) * len(place) // (len(has_cuts) or 1), TILE):
-            pair = has_cuts[part]
-            at, its_list = place[cuts_before[pair[0]] : cuts_before[pair[-1] + 1]], owner.take(pair)
+        for pair, pairs, at in _tiles(is_cut, ends, len(running)):
             left = running.take(at, axis=1, mode="wrap").astype(float)
-            both, pairs = total.take(pair, axis=1).astype(float), Segments(n_cuts.take(pair))
+            both, its_list = total.take(pair, axis=1).astype(float), owner.take(pair)
             if unit is not None:
                 left *= unit if len(lists) == 1 else pairs.spread(unit[:, its_list])
                 both *= unit[:, its_list]
             yield Thresholds(left, both, pairs, pair + some.start * len(lists), its_list, ranks, at)
+
+
+def _tiles(is_cut: Array, ends: Array, s: int) -> Iterator[tuple[Array, Segments, Array]]:
+    """The pairs that have any cuts, a few at a time: which, how many each has, and where."""
+    place = is_cut.nonzero()[0]
+    before = np.concatenate([[0], place.searchsorted(ends)])
+    n_cuts = before[1:] - before[:-1]
+    has_cuts = (n_cuts > 0).nonzero()[0]
+    for part in blocks(len(has_cuts), s * len(place) // max(len(has_cuts), 1), TILE):
+        pair = has_cuts[part]
+        yield pair, Segments(n_cuts.take(pair)), place[before[pair[0]] : before[pair[-1] + 1]]
 
 
 def _a_line_for_each_row(

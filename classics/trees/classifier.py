@@ -96,11 +96,11 @@ class ClassificationTree(ProbabilisticClassifier):
         weights = as_weights(sample_weight, len(y))
         cases, settings = self._prepare(X, y, weights)
         (seed,) = seeds(generator(self.random_state), 1)
-        sample = Sample(np.ones(len(y), dtype=int), weights, seed)
+        sample = Sample(np.ones(len(y), dtype=int), weights, seed)  # one copy of each case
 
         (full_tree,) = grow([sample], cases, settings)
         self._source = Source(cases, sample, full_tree, deepcopy(self.folds), deepcopy(groups))
-        self._alpha, self._tree = None, full_tree
+        self._tree = full_tree
 
         if isinstance(self.prune, str):  # the least cross-validated risk, or within one SE of it
             rule, path = check_choice(self.prune, "prune", RULES), self._cross_validated()
@@ -128,15 +128,13 @@ class ClassificationTree(ProbabilisticClassifier):
         """Rank the cases and check the arguments."""
         self._coding = Coding(self._named(X), self.categorical)
         cases, K = LearningSet(X, y, self._coding), len(self.classes_)
-        criterion = CRITERIA[check_choice(self.criterion, "criterion", CRITERIA)]
-        response, self._loss = Classes(K, criterion), checked_loss(self.loss, self.classes_)
+        impurity = CRITERIA[check_choice(self.criterion, "criterion", CRITERIA)]
+        response, self._loss = Classes(K, impurity), checked_loss(self.loss, self.classes_)
         if self.priors is not None or self._loss is not None:
-            counts = np.bincount(y, weights, K)
-            priors = (
-                None if self.priors is None else class_priors(self.priors, self.classes_, counts)
-            )
-            loss = 1 - np.eye(K) if self._loss is None else self._loss
-            response = ClassesWithCosts(criterion, counts, priors, loss)
+            counts, priors = np.bincount(y, weights, K), None
+            if self.priors is not None:
+                priors = class_priors(self.priors, self.classes_, counts)
+            response = ClassesWithCosts(impurity, counts, priors, self._loss)
         self._settings = Settings(
             response,
             None if self.max_depth is None else check_count(self.max_depth, "max_depth", 0),
@@ -145,10 +143,12 @@ class ClassificationTree(ProbabilisticClassifier):
             _features_a_node(self.max_features, len(cases.features)),
             bool(self.random_ties) or self.max_features is not None,
         )
+        self._alpha: float | None = None
         self._path: PruningPath | None = None
         return cases, self._settings
 
     def _cross_validated(self) -> PruningPath:
+        """The pruning path, computed when it is first asked for."""
         if self._path is None:
             if self._source is None or self._source.full_tree is None:
                 raise AttributeError(

@@ -31,11 +31,12 @@ def best_splits(nodes: Nodes, cases: LearningSet, settings: Settings) -> Splits:
         gain = n I(node) − n_left I(left) − n_right I(right).
 
     For one node and one feature x, `cuts.left` is `counts[:, x.argsort()].cumsum(axis=1)` at each
-    gap between two values of x. A case that lacks x is on neither side.
+    gap between two values of x. A case that lacks x is on neither side. `cuts` holds many such
+    pairs of a node and a feature, and `spread` repeats each pair's value for each of its cuts.
     """
     response, y, w = settings.response, cases.y[nodes.case_rows], nodes.case_weights
     size, impurity = response.size, response.impurity
-    counts = response.for_splitting(response.statistics(y, w))  # (K, cases): w in the row of y
+    counts = response.for_splitting(response.statistics(y, w))  # (K, cases), with w in row y
     tolerance = NEGLIGIBLE * nodes.sums(w)  # gains this close are tied
 
     # For each pair of a node and a feature, the lowest threshold of least cost.

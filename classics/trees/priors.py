@@ -5,13 +5,13 @@ loss. Impurity has no place for a loss, so the search for a split uses Breiman's
 in proportion to π_i Σ_j L[i, j].
 """
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from classics.core.decision import bayes_decision, normalised
 from classics.numerics.arrays import Array, indicators, ratio
-from classics.trees.response import Classes
+from classics.trees.response import Classes, Impurity
 
 
 def prior_factors(priors: Array | None, counts: Array) -> Array:
@@ -33,13 +33,11 @@ def _keeping_total(factors: Array, counts: Array) -> Array:
 class ClassesWithCosts(Classes):
     """Classes under priors and a loss. `counts` is the weight of each in the whole learning set."""
 
-    def __init__(
-        self, criterion: Callable[[Array], Array], counts: Array, priors: Array | None, loss: Array
-    ) -> None:
-        super().__init__(len(counts), criterion)
-        self.priors, self.L = priors, loss
+    def __init__(self, impurity: Impurity, counts: Array, priors: Array | None, L: Any) -> None:
+        super().__init__(len(counts), impurity)
+        self.priors, self.L = priors, 1 - np.eye(self.K) if L is None else L
         self.for_priors = prior_factors(priors, counts)
-        self.for_loss = loss_factors(loss, counts * self.for_priors)
+        self.for_loss = loss_factors(self.L, counts * self.for_priors)
 
     def under_priors(self, y: Array, weights: Array) -> Array:
         counts = weights @ indicators(y, self.K).T  # (trees, K)

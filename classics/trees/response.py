@@ -11,6 +11,8 @@ import numpy as np
 from classics.core.decision import normalised
 from classics.numerics.arrays import Array, ratio
 
+type Impurity = Callable[[Array], Array]
+
 
 def gini(p: Array) -> Array:
     """1 − Σ p_k²"""
@@ -41,7 +43,7 @@ class Classes:
     which are its (K, ...) class counts. A numeric response would sum w, w y and w y² instead."""
 
     K: int
-    impurity: Callable[[Array], Array]
+    impurity: Impurity
 
     def statistics(self, y: Array, weights: Array) -> Array:
         """(K, cases): each case's weight in the row of its class, and 0 in the others."""
