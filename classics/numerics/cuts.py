@@ -19,7 +19,7 @@ from classics.numerics.ranks import RankedColumns
 from classics.numerics.segments import Segments
 
 FEW_VALUES = 64
-AT_ONCE, TILE = 2**17, 2**15  # numbers sorted, and handed on, at a time: they stay in the cache
+AT_ONCE, TILE = 2**18, 2**15  # numbers sorted, and handed on, at a time
 type Lines = Iterator[tuple[slice, Array, Array, Array]]  # columns, amounts, ranks, ends of pairs
 
 
@@ -121,6 +121,7 @@ def _a_line_for_each_row(
         first, shift = lists.spread(lists.starts), lists.spread(bits.astype(kind))
         lowest_key = lists.spread((spans.cumsum() - spans).astype(kind))
         base, mask = lowest_key + (np.arange(len(rows)) - first).astype(kind), (1 << shift) - 1
+    room = np.empty(max(amounts.size, AT_ONCE), amounts.dtype)  # every block's lines, in turn
     for some in blocks(len(columns), amounts.size, AT_ONCE):
         if is_presorted:
             order, ranks = X.order[columns[some, 0]], X.sorted_ranks[columns[some, 0]]
@@ -130,7 +131,8 @@ def _a_line_for_each_row(
             keys -= lowest_key
             order, ranks = first + (keys & mask), keys >> shift
         ends = np.arange(0, order.size, len(rows))[:, None] + lists.ends
-        yield some, amounts.take(order.ravel(), axis=1, mode="wrap"), ranks.ravel(), ends.ravel()
+        lines = room[: len(amounts) * order.size].reshape(len(amounts), -1)
+        yield some, amounts.take(order.ravel(), 1, lines, "wrap"), ranks.ravel(), ends.ravel()
 
 
 def _a_line_for_each_value(

@@ -102,6 +102,7 @@ class ClassificationTree(ProbabilisticClassifier):
         self._source = Source(cases, sample, full_tree, deepcopy(self.folds), deepcopy(groups))
         self._tree = full_tree
 
+        self._alpha: float | None = None
         if isinstance(self.prune, str):  # the least cross-validated risk, or within one SE of it
             rule, path = check_choice(self.prune, "prune", RULES), self._cross_validated()
             self._alpha = float(path.alpha[choose(path.cv_risk, path.cv_se, rule)])
@@ -143,7 +144,6 @@ class ClassificationTree(ProbabilisticClassifier):
             _features_a_node(self.max_features, len(cases.features)),
             bool(self.random_ties) or self.max_features is not None,
         )
-        self._alpha: float | None = None
         self._path: PruningPath | None = None
         return cases, self._settings
 

@@ -34,7 +34,7 @@ class TreeFitter:
     def __init__(self, template: ClassificationTree, X: Table, y: Array, classes: Array) -> None:
         self._blank = blank = clone(template)  # all that the fitted copies have in common
         blank._remember(X)
-        blank.classes_, blank._is_fitted = classes, True
+        blank.classes_, blank._alpha, blank._is_fitted = classes, None, True
         self._cases, self._settings = blank._prepare(np.asarray(X), y, np.ones(len(y)))
 
     def fit(self, samples: Sequence[Sample], executor: Executor = None) -> list[ClassificationTree]:
