@@ -19,7 +19,7 @@ from classics.numerics.ranks import RankedColumns
 from classics.numerics.segments import Segments
 
 FEW_VALUES = 64
-AT_ONCE, TILE = 2**18, 2**15  # numbers sorted, and handed on, at a time
+AT_ONCE, TILE = 2**16, 2**15  # numbers sorted, and handed on, at a time
 type Lines = Iterator[tuple[slice, Array, Array, Array]]  # columns, amounts, ranks, ends of pairs
 
 
