@@ -8,6 +8,8 @@ Start with the weights w_i = 1/N. For m = 1, …, M, fit G_m with those weights,
 
 The classifier is the weighted vote G(x) = argmax_k Σ_m α_m I(G_m(x) = k).
 
+With classes ±1 that is the sign of Σ_m α_m G_m(x).
+
 For K = 2 classes this is AdaBoost.M1 (Algorithm 10.1 of Hastie, Tibshirani and Friedman), which
 lowers the exponential loss one term at a time. The term log(K − 1) makes it SAMME: Stagewise
 Additive Modelling with a Multi-class Exponential loss. A learner need only beat guessing.
@@ -49,12 +51,12 @@ def boost(learner: Learner, y: Array, K: int, given: Array) -> Iterator[Round]:
     """The rounds, for as long as they are asked for. The `given` weights are all 1 by default."""
     w, votes_so_far = given / given.sum(), 0.0
     while True:
-        G = learner.fit(Resample(rows=np.arange(len(y)), weights=given.sum() * w))  # weights N w
-        miss = learner.predict(G) != y
+        G = learner.fit_weighted(given.sum() * w)  # the weights N w
+        miss = learner.training_predictions(G) != y
         err = w @ miss
         if err == 0 or not beats_guessing(err, K):
             break
-        alpha = np.log((1 - err) / err) + np.log(K - 1)
+        alpha = vote_for(err, K)
         yield Round(G, miss, err, alpha)
         w, votes_so_far = reweighted(w, alpha, miss), votes_so_far + alpha
 
@@ -62,6 +64,11 @@ def boost(learner: Learner, y: Array, K: int, given: Array) -> Iterator[Round]:
         yield Round(G, miss, err, alpha=1 + votes_so_far)
     elif votes_so_far == 0:  # a useless first learner is kept, with no vote, for want of another
         yield Round(G, miss, err, alpha=0.0)
+
+
+def vote_for(err: float, K: int) -> float:
+    """α, for a learner with this weighted error."""
+    return np.log((1 - err) / err) + np.log(K - 1)
 
 
 def reweighted(w: Array, alpha: float, miss: Array) -> Array:
@@ -83,10 +90,10 @@ def boost_by_resampling(
     N = np.count_nonzero(given)
     while True:
         G = learner.fit(Resample(rows=rng.choice(len(y), size=N, p=w)))
-        miss = learner.predict(G) != y
+        miss = learner.training_predictions(G) != y
         err = w @ miss
         counted = err or 1 / (2 * N)  # a perfect learner votes as if it missed half a case
-        alpha = np.log((1 - counted) / counted) + np.log(K - 1) if beats_guessing(err, K) else 0.0
+        alpha = vote_for(counted, K) if beats_guessing(err, K) else 0.0
         yield Round(G, miss, err, alpha)
         w = reweighted(w, alpha, miss) if err > 0 and alpha > 0 else start
 
@@ -95,6 +102,7 @@ class AdaBoost(ProbabilisticClassifier):
     """The weighted vote of up to M = `n_estimators` copies of `estimator`, by default a stump.
 
     With `resample`, each copy gets cases drawn by the weights, so it need not take weights.
+    Each copy gets its own seed, and a tree breaks ties between features at random.
     `fit` checks the cases, numbers the classes from 0 and calls `_learn`. `predict_proba` is
     `_probabilities`, shares of the vote that are not calibrated, and `predict` takes the largest.
     After `fit`, for each round: `estimators_` (G_m), `errors_`, `weights_` (α_m), `error_bounds_`.
@@ -153,7 +161,10 @@ class AdaBoost(ProbabilisticClassifier):
     def _set_up(
         self, X: Array, y: Array, sample_weight: Data, groups: Data, rng: np.random.Generator
     ) -> tuple[Learner, Array]:
-        """The learner, and the case weights. Any priors and loss move from it to them."""
+        """The learner, stripped of any priors and loss, and starting weights that stand for those.
+
+        A case's weight is multiplied by its class's prior ÷ share, and its row sum of the loss.
+        """
         given = as_weights(sample_weight, len(y))
         member, costs = take_costs(self._member, np.bincount(y, given), self.classes_)
         if not (self.resample or takes(member, "sample_weight")):
@@ -203,7 +214,8 @@ def error_bounds(alphas: list[float], misses: list[Array], start: Array) -> Iter
     """After each round, the mean of exp(votes against a case − half of all votes), or 1 if less.
 
     A misclassified case has at least half the votes against it, so this bounds the training
-    error. For two classes it is the exponential loss. With many it may stay at 1, and say nothing.
+    error, under the starting weights. For two classes it is the exponential loss. With many it may
+    stay at 1, and say nothing.
     """
     for exponent in accumulate(a * (miss - 0.5) for a, miss in zip(alphas, misses, strict=True)):
         yield min(start @ np.exp(np.minimum(exponent, 700)), 1.0)  # exp overflows at 710

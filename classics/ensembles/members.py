@@ -34,6 +34,10 @@ class Learner:
         """A copy of the classifier, fitted to this sample."""
         return self.fit_to_each([sample])[0]
 
+    def fit_weighted(self, weights: Array) -> Any:
+        """A copy of the classifier, fitted to all the cases with these weights."""
+        return self.fit(Resample(np.arange(len(self.y)), weights))
+
     def fit_to_each(self, samples: list[Resample], executor: Executor = None) -> list[Any]:
         """A fitted copy of the classifier for each sample."""
         tasks = list(zip(samples, seeds(self.rng, len(samples)), strict=True))
@@ -57,7 +61,7 @@ class Learner:
             where = f"In a resample that holds {distinct} of the {len(self.y)} cases"
             raise ValueError(f"{where}: {error}") from error
 
-    def predict(self, model: Any) -> Array:
+    def training_predictions(self, model: Any) -> Array:
         """The class that a fitted copy gives each of the cases X."""
         if self.quick:  # only speed
             return self.quick.decisions(model)
