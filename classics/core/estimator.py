@@ -5,6 +5,7 @@ The constructor only stores its arguments. `fit` checks the input and hands plai
 in an underscore.
 """
 
+from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
@@ -108,6 +109,13 @@ class Estimator(interop.ScikitLearnProtocol):
     def _require_fit(self) -> None:
         if not self._is_fitted:
             raise interop.not_fitted(f"This {type(self).__name__} is not fitted: call fit first.")
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Unlike a pickle, a copy in memory loses nothing. It shares the executor."""
+        twin = memo[id(self)] = object.__new__(type(self))
+        for name, value in vars(self).items():
+            vars(twin)[name] = value if name == "executor" else deepcopy(value, memo)
+        return twin
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle goes without the names of the learning cases, and without an executor."""

@@ -107,7 +107,10 @@ class Bagging(ByProducts):
 
     def _shares(self, votes: Array) -> Array:
         """Each row scaled to sum to 1. Without priors, `prior_over_share` is 1 for every class."""
-        return normalised(votes * self._costs.prior_over_share)
+        votes = votes * (prior_over_share := self._costs.prior_over_share)
+        if not prior_over_share.all():  # where every vote is for a class of prior 0, it cannot win
+            votes[~votes.any(axis=1)] = prior_over_share > 0
+        return normalised(votes)
 
     @property
     def _member(self) -> Any:

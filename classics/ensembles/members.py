@@ -20,7 +20,8 @@ from classics.numerics.arrays import Array, Data
 class Learner:
     """A classifier, and the cases X, y that its copies get resamples of.
 
-    The branches marked "only speed" give the same answers as the line after them.
+    The branches marked "only speed" fit the same method as the line after them. For a given seed
+    their trees draw other features, and settle ties otherwise.
     """
 
     def __init__(

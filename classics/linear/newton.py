@@ -6,7 +6,7 @@ For two classes, with μ = 1 / (1 + exp −η) and case weights w, a step is
 
     b ← b − H⁻¹ g,    where  g = Zᵀ w (μ − y),   H = Zᵀ W Z,   W = diag(w μ (1 − μ)).
 
-The new b is also the least squares fit to η + (y − μ) / μ (1 − μ) with weights W: hence IRLS.
+The new b is also the least squares fit to η + (y − μ) / (μ (1 − μ)) with weights W: hence IRLS.
 """
 
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ def newton_steps(Z: Array, family: Family) -> Iterator[Array]:
 def newton(Z: Array, family: Family) -> tuple[Array, bool]:
     """The b at which the steps end, and whether the classes are separable, so that none is best."""
     path = list(islice(newton_steps(Z, family), 1 + MOST_STEPS))
-    b, before = path[-1], path[-2:][0]
+    b, before = path[-1], path[max(len(path) - 2, 0)]
     is_separable = _is_separable(family, b @ Z.T, last_move=(b - before) @ Z.T)
     if len(path) > MOST_STEPS and not is_separable:
         warn(f"The fit stopped short, after {MOST_STEPS} steps.")

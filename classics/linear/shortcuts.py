@@ -1,8 +1,8 @@
 """Ways to the elastic net's minimum in less time. The method itself is in elastic_net.py.
 
 Each hands that method a smaller problem with the same minimum, or a better start. They rely on
-the penalty being l1 |b| + l2 b² / 2. Only one touches the answer: equal columns, between which
-the lasso is indifferent, share their coefficient equally.
+the penalty being l1 |b| + l2 b² / 2. Where the minimum is not unique they may reach another:
+columns that are equal up to sign share their coefficient equally.
 """
 
 from collections.abc import Callable, Iterator

@@ -4,6 +4,7 @@ The balanced error is the error that there would be if the classes were equally 
 method meets it with equal priors, and meets the plain error with the priors of the table.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -29,7 +30,6 @@ from classics.preprocessing.pipeline import Pipeline
 from classics.preprocessing.scaling import Standardize
 from classics.preprocessing.selection import SelectFeatures
 from classics.study.balancing import Balanced
-from classics.study.calibration import Calibrated
 from classics.study.design import Design
 from classics.trees.classifier import ClassificationTree
 
@@ -74,9 +74,11 @@ class Recipes:
         return self.prepared(tree) if self.data.X.shape[1] > self.design.features else tree
 
     def boosting(self) -> Pipeline:
-        """Boosting soon forgets its first weights, so its threshold is set by cross-validation."""
-        model = AdaBoost(ClassificationTree(), 50, resample=True)
-        return self.prepared(Calibrated(model, self.design.metric, 2) if self.priors else model)
+        """Full trees ignore class weights, so those go to trees just deep enough for K leaves."""
+        if not self.priors:
+            return self.prepared(AdaBoost(ClassificationTree(), 50, resample=True))
+        depth = math.ceil(math.log2(len(np.unique(self.data.y))))
+        return self.balanced(AdaBoost(ClassificationTree(max_depth=depth), 50))
 
     def lasso(self) -> Pipeline:
         """Under balancing weights, misclassification is the balanced error."""

@@ -89,7 +89,11 @@ class ClassificationTree(ProbabilisticClassifier):
         self.random_state = random_state
 
     def fit(self, X: Data, y: Data = None, sample_weight: Data = None, groups: Data = None) -> Self:
-        """Grow and prune. A case of weight 2 counts as two, and a group stays in one fold."""
+        """Grow and prune. A group stays in one fold.
+
+        In the impurity and the risk a case of weight 2 counts as two. `min_split` and `min_leaf`
+        count rows, and pruning.py says how weights enter the standard error.
+        """
         return self._fit(X, y, sample_weight, groups)
 
     def _learn(self, X: Array, y: Array, sample_weight: Data, groups: Data) -> None:

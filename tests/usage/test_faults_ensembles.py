@@ -63,3 +63,9 @@ def test_cases_of_weight_zero_are_absent_from_boosting_by_resampling():
 def test_a_summary_describes_the_fit_whatever_is_set_later(model, changes, diabetes):
     before = model.fit(diabetes.X, diabetes.y).summary()
     assert model.set_params(**changes).summary() == before
+
+
+def test_a_class_of_prior_zero_never_wins_the_vote():
+    X, y = np.arange(20.0)[:, None], np.arange(20) // 10
+    model = c.Bagging(c.ClassificationTree(priors=[0, 1]), 5, random_state=0).fit(X, y)
+    assert model.predict(X).tolist() == [1] * 20

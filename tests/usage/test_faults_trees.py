@@ -1,6 +1,7 @@
 """Loss, weights, groups and pickles in trees and ensembles."""
 
 import pickle
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -192,3 +193,10 @@ def test_an_impurity_sees_only_proportions_and_is_told_if_it_gives_nan(heart, mo
 def test_a_plain_list_is_explained_by_its_numbered_categories():
     tree = Tree().fit(c.Table(np.c_[[0, 1, 2]], ["grade"], {0: ("1", "2", "5")}), [0, 1, 0])
     assert "grade = 2 (it is 2)" in tree.explain([2])
+
+
+def test_a_copy_in_memory_can_do_all_that_its_original_can(diabetes):
+    tree = c.ClassificationTree(random_state=0).fit(diabetes.X, diabetes.y)
+    forest = c.RandomForest(5, random_state=0).fit(diabetes.X, diabetes.y)
+    assert repr(deepcopy(tree).pruning_path_) == repr(tree.pruning_path_)
+    assert (deepcopy(forest).proximities() == forest.proximities()).all()

@@ -29,6 +29,17 @@ def test_links_lead_to_files_and_headings(page):
             ], link
 
 
+def test_the_course_points_to_functions_that_exist():
+    rows = re.findall(
+        r"\]\(\.\./(\S+\.py)\) \| `(\w+)` \|$", (ROOT / "docs/course.md").read_text(), re.M
+    )
+    sources = [
+        (name, (ROOT / path).read_text()) for path, name in rows if path.startswith("classics")
+    ]
+    assert len(sources) >= 20
+    assert [name for name, source in sources if f"def {name}(" not in source] == []
+
+
 def test_every_public_name_is_listed():
     page = (ROOT / "docs/names.md").read_text("utf-8")
     assert [name for name in [*c.__all__, *c.plots.__all__] if f"`{name}`" not in page] == []
