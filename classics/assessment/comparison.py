@@ -19,7 +19,7 @@ from classics.core.parallel import Executor, Progress, run_tasks
 from classics.core.text import sections, text_table
 from classics.numerics.arrays import Array, Data, Seed, without_rounding_noise
 
-CRITERIA = ("balanced_error", "error")
+ERROR_METRICS = ("balanced_error", "error")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -147,7 +147,7 @@ def compare(
 
 def check_metric(metric: str, data: Cases) -> None:
     """Refuse a metric that does not exist, or does not suit the response."""
-    check_choice(metric, "metric", ["error"] if data.classes is None else CRITERIA)
+    check_choice(metric, "metric", ["error"] if data.classes is None else ERROR_METRICS)
 
 
 def measured(metric: str, data: Cases, rows: Array | slice, predictions: Array) -> float:

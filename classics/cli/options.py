@@ -11,7 +11,7 @@ from typing import Any
 lazy from distributed import Client
 
 import classics as c
-from classics.assessment.comparison import CRITERIA
+from classics.assessment.comparison import ERROR_METRICS
 from classics.cli import datasets
 from classics.cli.terminal import at_least
 from classics.core.parallel import Executor
@@ -58,7 +58,7 @@ def add_shared(parser: argparse.ArgumentParser, splits: int) -> None:
     add = parser.add_argument_group("comparing").add_argument
     add(
         "--metric",
-        choices=CRITERIA,
+        choices=ERROR_METRICS,
         help="what tunes, decides and judges (balanced_error; for a named dataset, error)",
     )
     add(
