@@ -175,3 +175,20 @@ def test_values_in_other_units_are_pointed_out(row, is_far, predict):
     Path("t.csv").write_text(SIX_ROWS)
     Path("n.csv").write_text(f"u,v\n{row}\n")
     assert ("far outside the training range" in predict()[1]) == is_far
+
+
+@pytest.mark.parametrize(
+    ("table", "method", "note"),
+    [
+        (SIX_ROWS, "QDA", "Only the level of the risks"),
+        ("u,v,y\n-9,6,a\n2,7,b\n3,6,b\n4,6,b\n3,5,b\n2,5,b\n", "LDA", "risk is untested"),
+    ],
+)
+def test_what_cannot_be_cross_validated_still_predicts(table, method, note, predict):
+    """A fold leaves QDA too few cases, or the only case of a class is held out."""
+    Path("t.csv").write_text(table)
+    first, last = table.splitlines()[1], table.splitlines()[-1]
+    Path("n.csv").write_text(f"u,v,y\n{first}\n{last}\n")
+    rows, said = predict(f"--method {method}")
+    assert [row["predicted"] for row in rows] == ["a", "b"]
+    assert note in said
